@@ -1,0 +1,31 @@
+"""Shape-constrained ROC splines, optimal operating points and their confidence intervals.
+
+Each name is imported on first use, so that ``import roccvx`` loads no heavy library.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from roccvx.errors import InfeasibleError as InfeasibleError
+    from roccvx.errors import InputError as InputError
+    from roccvx.errors import SolverError as SolverError
+
+__version__ = "0.1.0"
+
+_EXPORTS = {
+    "errors": ["InfeasibleError", "InputError", "SolverError"],
+}
+_HOME = {name: module for module, names in _EXPORTS.items() for name in names}
+
+if not TYPE_CHECKING:
+    __all__ = sorted(_HOME)
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOME:
+            raise AttributeError(f"module 'roccvx' has no attribute {name!r}")
+        value = globals()[name] = getattr(import_module(f"roccvx.{_HOME[name]}"), name)
+        return value
+
+    def __dir__() -> list[str]:
+        return __all__

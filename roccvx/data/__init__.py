@@ -1,0 +1,1 @@
+"""Validated input, and the summaries of it that methods see."""

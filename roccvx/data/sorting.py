@@ -1,0 +1,93 @@
+"""Two fast ways to put scores in order: each class on its own, or all rows with their numbers."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+import numpy as np
+
+from roccvx.arrays import Bools, Ints, Numbers
+from roccvx.kernels.sorting import pack, settle, split
+
+_In = TypeVar("_In")
+_Out = TypeVar("_Out")
+
+_THREADED_ROWS = 100_000
+"""From here on, a second thread saves more than it takes to start."""
+
+_GLANCE = 64
+"""Rows that are compared before a whole array is checked for being in order already."""
+
+_TOP_BIT = np.uint64(1 << 63)
+
+
+def both(job: Callable[[_In], _Out], first: _In, second: _In, rows: int) -> tuple[_Out, _Out]:
+    """`job` on two inputs, at the same time if the smaller one's `rows` make that worth while."""
+    if rows < _THREADED_ROWS:
+        return job(first), job(second)
+    with ThreadPoolExecutor(1) as pool:
+        pending = pool.submit(job, second)
+        return job(first), pending.result()
+
+
+def sort_keys(scores: Numbers, *, reverse: bool = False) -> Numbers:
+    """Values in the order of the scores, or its reverse: 32- or 64-bit floats or signed ints."""
+    if scores.dtype.kind == "f":
+        return -scores if reverse else scores
+    if scores.dtype == np.uint64:
+        keys = (scores ^ _TOP_BIT).view(np.int64)
+    else:
+        keys = scores.astype(np.promote_types(scores.dtype, np.int32), copy=False)
+    return ~keys if reverse else keys
+
+
+def oriented(keys: Numbers, dtype: np.dtype, *, reverse: bool) -> Numbers:
+    """The scores of `dtype` behind ascending `keys`, negated if `reverse`; floats where exact."""
+    if dtype.kind == "f":
+        return np.add(keys, 0.0, dtype=np.float64)  # the sum turns -0.0 into 0.0
+    shift = 1 << 63 if dtype == np.uint64 else 0
+    offset = 1 - shift if reverse else shift
+    low, high = int(keys[0]) + offset, int(keys[-1]) + offset
+    if low < -(2**63) or high >= 2**63:
+        return keys.astype(object) + offset
+    # Sums wrap around, and the result is known to fit.
+    exact = keys.astype(np.int64, copy=False) + np.uint64(offset % 2**64).view(np.int64)
+    return exact.astype(np.float64) if max(-low, high) <= 2**53 else exact
+
+
+def sorted_classes(positive: Bools, keys: Numbers) -> tuple[Numbers, Numbers]:
+    """The negatives' keys and the positives', each ascending, in one new buffer."""
+    n_negative = keys.size - np.count_nonzero(positive)
+    out = np.empty(keys.size, keys.dtype)
+    split(positive, keys, out, n_negative)
+    return both(_sort, out[:n_negative], out[n_negative:], min(n_negative, keys.size - n_negative))
+
+
+def ranking(keys: Numbers) -> tuple[Ints, Numbers]:
+    """The rows in ascending order of `keys`, and the keys in that order.
+
+    Sorting values is several times faster than ``argsort``. So the row numbers ride in the keys'
+    last bits, and the few near ties that this leaves out of order are put right afterwards.
+    """
+    if _ascends(keys):
+        return np.arange(keys.size), keys
+    order = keys.astype(np.float64).view(np.int64)
+    mask = (1 << keys.size.bit_length()) - 1
+    pack(order, mask)
+    order.sort()
+    order &= mask
+    ranked = keys.take(order)
+    if not settle(ranked, order):
+        order = keys.argsort()
+        ranked = keys.take(order)
+    return order, ranked
+
+
+def _sort(keys: Numbers) -> Numbers:
+    if not _ascends(keys):
+        keys.sort()
+    return keys
+
+
+def _ascends(keys: Numbers) -> bool:
+    return all((part[:-1] <= part[1:]).all() for part in (keys[:_GLANCE], keys))

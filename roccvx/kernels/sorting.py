@@ -1,0 +1,45 @@
+"""The passes before and after NumPy's vectorised sort."""
+
+import numpy as np
+
+from roccvx.arrays import Bools, Ints, Numbers
+from roccvx.kernels import kernel
+
+_ALL_BUT_SIGN = np.iinfo(np.int64).max
+
+_MOVES_A_ROW = 8
+"""What insertion may spend before a fresh sort would be cheaper."""
+
+
+@kernel
+def split(positive: Bools, keys: Numbers, out: Numbers, n_negative: int) -> None:
+    """Copy the negatives' keys and then the positives' into `out`, each in row order."""
+    seen = 0
+    for row in range(keys.size):
+        out[np.uintp(n_negative + seen if positive[row] else row - seen)] = keys[row]
+        seen += positive[row]
+
+
+@kernel
+def pack(bits: Ints, mask: int) -> None:
+    """Turn doubles' bits into integers of the same order, with the row number under `mask`."""
+    for row in range(bits.size):
+        ordered = bits[row] ^ ((bits[row] >> 63) & _ALL_BUT_SIGN)
+        bits[row] = (ordered & ~mask) | row
+
+
+@kernel
+def settle(keys: Numbers, order: Ints) -> bool:
+    """Sort nearly sorted `keys` by insertion, and `order` with them. False if that is too slow."""
+    budget = _MOVES_A_ROW * keys.size
+    for start in range(1, keys.size):
+        if keys[start] < keys[start - 1]:
+            key, row, at = keys[start], order[start], start
+            while at > 0 and key < keys[at - 1]:
+                keys[at], order[at] = keys[at - 1], order[at - 1]
+                at -= 1
+            keys[at], order[at] = key, row
+            budget -= start - at
+            if budget < 0:
+                return False
+    return True

@@ -1,0 +1,48 @@
+"""Results as plain data, fit for strict JSON."""
+
+import dataclasses
+import math
+from typing import Any
+
+import numpy as np
+
+from roccvx.errors import InputError
+
+FORMAT_VERSION = 1
+
+
+def plain(value: Any) -> Any:
+    """`value` as dicts, lists, strings, finite numbers and None. Infinities become strings."""
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        names = (field.name for field in dataclasses.fields(value) if field.name[0] != "_")
+        value = {name: getattr(value, name) for name in names}
+    elif isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    elif hasattr(value, "_asdict"):
+        value = value._asdict()
+    if isinstance(value, dict):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None if math.isnan(value) else str(value)
+    if value is None or isinstance(value, bool | int | float | str):
+        return value
+    return getattr(value, "__name__", None) or str(value)
+
+
+def number(value: Any) -> Any:
+    """A number as it was before `plain`."""
+    return float(value) if isinstance(value, str) else value
+
+
+def check_version(record: Any) -> None:
+    """Refuse what is not a saved result, or comes from a later release."""
+    version = record.get("format_version") if isinstance(record, dict) else None
+    if not isinstance(version, int):
+        raise InputError("the record has no format_version; pass what to_dict() returned")
+    if version > FORMAT_VERSION:
+        raise InputError(
+            f"the record has format_version={version}, and this release reads up to "
+            f"{FORMAT_VERSION}; upgrade roccvx"
+        )

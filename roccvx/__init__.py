@@ -10,11 +10,13 @@ if TYPE_CHECKING:
     from roccvx.errors import InfeasibleError as InfeasibleError
     from roccvx.errors import InputError as InputError
     from roccvx.errors import SolverError as SolverError
+    from roccvx.ranks import auc as auc
 
 __version__ = "0.1.0"
 
 _EXPORTS = {
     "errors": ["InfeasibleError", "InputError", "SolverError"],
+    "ranks": ["auc"],
 }
 _HOME = {name: module for module, names in _EXPORTS.items() for name in names}
 

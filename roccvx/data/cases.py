@@ -20,6 +20,7 @@ MOST_CASES = 2**53
 """Counts are summed as floats, which are exact up to here."""
 
 _LABELS_SHOWN = 6
+_TINY = float(np.finfo(np.float64).tiny)
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +40,8 @@ class Cases:
         """Each row's count times its weight, or None where every row is one plain case."""
         if self.counts is None:
             return self.weights
-        return self.counts * (1.0 if self.weights is None else self.weights)
+        counts = self.counts.astype(np.float64)
+        return counts if self.weights is None else counts * self.weights
 
 
 def read_cases(
@@ -83,7 +85,7 @@ def read_cases(
         pos_label,
         _counts(columns["counts"]) if "counts" in columns else None,
         _weights(columns["sample_weight"]) if "sample_weight" in columns else None,
-        columns.get("groups"),
+        _groups(columns["groups"]) if "groups" in columns else None,
     )
 
 
@@ -152,6 +154,15 @@ def _counts(counts: Numbers) -> Ints:
 
 def _weights(weights: Numbers) -> Floats | None:
     """Weights scaled so that their squares cannot overflow, or None if they are all alike."""
-    if weights.size == 0 or (largest := weights.max()) == weights.min():
+    if weights.size == 0 or (largest := weights.max()) == (least := weights.min()):
         return None
-    return np.asarray(np.divide(weights, largest, dtype=np.float64))
+    scaled: Floats = np.divide(weights, largest, dtype=np.float64)
+    return scaled if float(least) / float(largest) > _TINY else np.maximum(scaled, _TINY)
+
+
+def _groups(groups: Numbers) -> Numbers:
+    """Identifiers that can be sorted, even if numbers and text were mixed."""
+    if groups.dtype.kind != "O":
+        return groups
+    first: dict[object, str] = {}
+    return np.array([first.setdefault(group, str(group)) for group in groups])

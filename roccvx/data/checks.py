@@ -1,7 +1,9 @@
 """Checks that turn single arguments into numbers and arrays, or explain why they cannot."""
 
+import math
 import numbers
 import reprlib
+import sys
 from collections.abc import Collection
 from decimal import Decimal
 from typing import Any
@@ -21,7 +23,7 @@ def choice(name: str, value: object, options: Collection[str]) -> None:
 
 def finite(name: str, value: object) -> float:
     """`value` as a finite float."""
-    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not np.isfinite(+value):
+    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not _fits(value):
         raise InputError(f"{name}={value!r} is not a finite number; pass one")
     return float(value)
 
@@ -37,7 +39,7 @@ def probability(name: str, value: object, *, ends: bool = False) -> float:
 
 def span(name: str, value: Any) -> tuple[float, float]:
     """`value` as a range of probabilities."""
-    if np.shape(value) != (2,):
+    if np.asarray(value, dtype=object).shape != (2,):
         raise InputError(f"{name}={value!r} is not a range; pass (low, high)")
     low, high = (probability(name, end, ends=True) for end in value)
     if low > high:
@@ -47,7 +49,7 @@ def span(name: str, value: Any) -> tuple[float, float]:
 
 def whole(name: str, value: object, least: int, most: float = np.inf) -> int:
     """`value` as an integer within limits."""
-    if isinstance(value, int | np.integer) and value is not True and least <= value <= most:
+    if isinstance(value, int | np.integer) and type(value) is not bool and least <= value <= most:
         return int(value)
     limits = f"of at least {least}" if most == np.inf else f"from {least} to {most}"
     raise InputError(f"{name}={value!r} is not allowed; pass a whole number {limits}")
@@ -70,7 +72,8 @@ def absent(values: Numbers) -> Bools:
     try:
         return np.asarray((values != values) | np.equal(values, np.array(None)))
     except TypeError:  # pandas' NA refuses to be a boolean
-        return np.array([v is None or (v == v) is not True for v in values.flat], dtype=bool)
+        same = (v is not None and v == v for v in values.flat)
+        return np.array([s is not True and s is not np.True_ for s in same], dtype=bool)
 
 
 def reals(name: str, values: object) -> Numbers:
@@ -117,9 +120,19 @@ def _array(name: str, values: object) -> Numbers:
         array = np.asarray(values)
     except ValueError:
         raise InputError(f"{name} is ragged: {reprlib.repr(values)}; pass a flat list") from None
-    # NumPy would spell a NaN among strings as the label "nan".
-    mixed = array.dtype.kind == "U" and not isinstance(values, np.ndarray)
+    if isinstance(values, np.ndarray):
+        return array
+    # NumPy would spell a NaN among strings as the label "nan", and round integers among floats.
+    mixed = array.dtype.kind == "U" or (isinstance(values, list | tuple) and _rounds(array))
     return np.asarray(values, dtype=object) if mixed else array
+
+
+def _fits(value: numbers.Real) -> bool:
+    return abs(value) <= sys.float_info.max if isinstance(value, int) else math.isfinite(value)
+
+
+def _rounds(array: Numbers) -> bool:
+    return array.dtype == np.float64 and bool((np.isfinite(array) & (abs(array) >= 2**53)).any())
 
 
 def _unboxed(name: str, boxed: Numbers) -> Numbers:
@@ -128,11 +141,17 @@ def _unboxed(name: str, boxed: Numbers) -> Numbers:
         if not isinstance(value, numbers.Real | Decimal | np.bool_):
             raise InputError(f"{name} holds {value!r}, which is not a number; convert it first")
     array = np.array(flat.tolist()).reshape(boxed.shape)
-    return _doubles(name, array) if array.dtype.kind == "O" else array
+    if array.dtype.kind == "O" or _rounds(array):
+        return _doubles(name, flat).reshape(boxed.shape)
+    return array
 
 
 def _doubles(name: str, values: Numbers) -> Floats:
-    doubles = values.astype(np.float64)
+    try:
+        with np.errstate(over="ignore"):
+            doubles = values.astype(np.float64)
+    except OverflowError:
+        raise InputError(f"{name} has an integer past 1e308; rescale it") from None
     present = ~np.isnan(doubles)
     if np.unique(doubles[present]).size < np.unique(values[present]).size:
         raise InputError(f"{name} has values that 64 bits cannot tell apart; subtract an offset")

@@ -6,17 +6,14 @@ from typing import TypeVar
 
 import numpy as np
 
-from roccvx.arrays import Bools, Ints, Numbers
-from roccvx.kernels.sorting import pack, settle, split
+from roccvx.arrays import Ints, Numbers
+from roccvx.kernels.sorting import pack, settle, split, trend
 
 _In = TypeVar("_In")
 _Out = TypeVar("_Out")
 
 _THREADED_ROWS = 100_000
 """From here on, a second thread saves more than it takes to start."""
-
-_GLANCE = 64
-"""Rows that are compared before a whole array is checked for being in order already."""
 
 _TOP_BIT = np.uint64(1 << 63)
 
@@ -51,16 +48,20 @@ def oriented(keys: Numbers, dtype: np.dtype, *, reverse: bool) -> Numbers:
     if low < -(2**63) or high >= 2**63:
         return keys.astype(object) + offset
     # Sums wrap around, and the result is known to fit.
-    exact = keys.astype(np.int64, copy=False) + np.uint64(offset % 2**64).view(np.int64)
+    exact: Ints = keys.astype(np.int64, copy=False) + np.uint64(offset % 2**64).view(np.int64)
     return exact.astype(np.float64) if max(-low, high) <= 2**53 else exact
 
 
-def sorted_classes(positive: Bools, keys: Numbers) -> tuple[Numbers, Numbers]:
-    """The negatives' keys and the positives', each ascending, in one new buffer."""
-    n_negative = keys.size - np.count_nonzero(positive)
-    out = np.empty(keys.size, keys.dtype)
+def classes(positive: Numbers, keys: Numbers, n_positive: int) -> tuple[Numbers, Numbers]:
+    """The negatives' keys and the positives', in one new buffer. `positive` holds 0 and 1."""
+    out, n_negative = np.empty(keys.size, keys.dtype), keys.size - n_positive
     split(positive, keys, out, n_negative)
-    return both(_sort, out[:n_negative], out[n_negative:], min(n_negative, keys.size - n_negative))
+    return out[:n_negative], out[n_negative:]
+
+
+def sort_both(negatives: Numbers, positives: Numbers) -> None:
+    """Sort two arrays in place."""
+    both(_sort, negatives, positives, min(negatives.size, positives.size))
 
 
 def ranking(keys: Numbers) -> tuple[Ints, Numbers]:
@@ -69,8 +70,8 @@ def ranking(keys: Numbers) -> tuple[Ints, Numbers]:
     Sorting values is several times faster than ``argsort``. So the row numbers ride in the keys'
     last bits, and the few near ties that this leaves out of order are put right afterwards.
     """
-    if _ascends(keys):
-        return np.arange(keys.size), keys
+    if way := trend(keys):
+        return np.arange(keys.size)[::way].copy(), keys[::way].copy()
     order = keys.astype(np.float64).view(np.int64)
     mask = (1 << keys.size.bit_length()) - 1
     pack(order, mask)
@@ -83,11 +84,9 @@ def ranking(keys: Numbers) -> tuple[Ints, Numbers]:
     return order, ranked
 
 
-def _sort(keys: Numbers) -> Numbers:
-    if not _ascends(keys):
+def _sort(keys: Numbers) -> None:
+    way = trend(keys)
+    if way == 0:
         keys.sort()
-    return keys
-
-
-def _ascends(keys: Numbers) -> bool:
-    return all((part[:-1] <= part[1:]).all() for part in (keys[:_GLANCE], keys))
+    elif way < 0:
+        keys[:] = keys[::-1]

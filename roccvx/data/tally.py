@@ -6,7 +6,7 @@ import numpy as np
 
 from roccvx.arrays import Bools, Ints, Numbers
 from roccvx.data.cases import Cases
-from roccvx.data.sorting import oriented, ranking, sort_keys, sorted_classes
+from roccvx.data.sorting import classes, oriented, ranking, sort_both, sort_keys
 from roccvx.kernels.merging import merge
 
 
@@ -36,7 +36,9 @@ def tally(cases: Cases) -> Tally:
     if cases.counts is not None or cases.weights is not None:
         return steps(cases)[0]
     reverse, rows = cases.direction == "lower", cases.scores.size
-    negatives, positives = sorted_classes(cases.positive, sort_keys(cases.scores, reverse=reverse))
+    keys = sort_keys(cases.scores, reverse=reverse)
+    negatives, positives = classes(cases.positive, keys, int(np.count_nonzero(cases.positive)))
+    sort_both(negatives, positives)
     keys, tied = np.empty(rows, negatives.dtype), np.empty(rows, np.bool_)
     above = np.zeros((2, rows + 1), np.int32 if rows < 2**31 else np.int64)
     start = merge(negatives, positives, keys, above, tied)

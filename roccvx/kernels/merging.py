@@ -5,8 +5,11 @@ Which class comes next is a coin toss, so the loops avoid branching on it.
 
 import numpy as np
 
-from roccvx.arrays import Bools, Numbers
+from roccvx.arrays import Bools, Floats, Ints, Numbers
 from roccvx.kernels import kernel
+
+_BLOCK = 16
+"""Positives compared at once with each negative near them: a few vector registers' worth."""
 
 
 @kernel
@@ -28,3 +31,53 @@ def merge(
         keys[at], tied[at], previous = key, repeat, key
         above[0, at], above[1, at] = negatives.size - i, positives.size - j
     return step
+
+
+@kernel
+def points_by_pairs(negatives: Numbers, positives: Numbers) -> int:
+    """Two points for each pair in which the positive is higher, and one for each tie."""
+    points = 0
+    for j in range(positives.size):
+        for i in range(negatives.size):
+            points += (negatives[i] < positives[j]) + (negatives[i] <= positives[j])
+    return points
+
+
+@kernel
+def points_by_blocks(negatives: Numbers, positives: Numbers) -> int:
+    """The same for sorted classes: each block of positives meets only the negatives it overlaps."""
+    low = high = points = earned = 0
+    stride = _BLOCK // 2
+    for start in range(0, positives.size, _BLOCK):
+        block = positives[start : start + _BLOCK]
+        while low + stride <= negatives.size and negatives[low + stride - 1] < block[0]:
+            low += stride
+        while high < negatives.size and negatives[high] <= block[-1]:
+            high = min(high + stride, negatives.size)
+        if block.size < _BLOCK:
+            earned = points_by_pairs(negatives[low:high], block)
+        # Within a run of ties each block earns what the last did, which keeps the time linear.
+        elif start == 0 or positives[start - _BLOCK] < block[-1]:
+            earned = 0
+            for i in range(low, high):
+                negative = negatives[np.uintp(i)]
+                for j in range(_BLOCK):
+                    earned += (negative < block[j]) + (negative <= block[j])
+        points += 2 * low * block.size + earned
+    return points
+
+
+@kernel
+def weighted_area(keys: Numbers, order: Ints, positive: Bools, masses: Floats) -> float:
+    """The AUC from ascending `keys`, the `order` of rows that they came in, and those rows."""
+    negatives = positives = below = points = tied = 0.0
+    for at in range(keys.size):
+        if at > 0 and keys[at] != keys[at - 1]:
+            points += tied * (below + negatives)
+            positives += tied
+            below, tied = negatives, 0.0
+        row = np.uintp(order[at])
+        tied += masses[row] * positive[row]
+        negatives += masses[row] * (1 - positive[row])
+    points += tied * (below + negatives)
+    return min(points / (2 * negatives * (positives + tied)), 1.0)

@@ -2,22 +2,49 @@
 
 import numpy as np
 
-from roccvx.arrays import Bools, Ints, Numbers
+from roccvx.arrays import Ints, Numbers
 from roccvx.kernels import kernel
 
 _ALL_BUT_SIGN = np.iinfo(np.int64).max
+
+_GLANCE = 512
+"""Rows compared in one vectorised sweep before asking whether to go on."""
 
 _MOVES_A_ROW = 8
 """What insertion may spend before a fresh sort would be cheaper."""
 
 
 @kernel
-def split(positive: Bools, keys: Numbers, out: Numbers, n_negative: int) -> None:
+def plain_positives(labels: Numbers, scores: Numbers) -> int:
+    """The number of ones among the labels, or 0 if any is not 0 or 1, or any score is NaN."""
+    total = flaws = 0
+    for row in range(labels.size):
+        total += labels[row] == 1
+        flaws += ((labels[row] != 0) & (labels[row] != 1)) | (scores[row] != scores[row])
+    return 0 if flaws else total
+
+
+@kernel
+def split(positive: Numbers, keys: Numbers, out: Numbers, n_negative: int) -> None:
     """Copy the negatives' keys and then the positives' into `out`, each in row order."""
     seen = 0
     for row in range(keys.size):
         out[np.uintp(n_negative + seen if positive[row] else row - seen)] = keys[row]
-        seen += positive[row]
+        seen += positive[row] != 0
+
+
+@kernel
+def trend(keys: Numbers) -> int:
+    """1 if the keys never fall, else -1 if they never rise, else 0."""
+    rises = falls = False
+    for start in range(0, keys.size, _GLANCE):
+        part = keys[start : start + _GLANCE + 1]
+        for at in range(part.size - 1):
+            rises |= part[at] < part[at + 1]
+            falls |= part[at] > part[at + 1]
+        if rises and falls:
+            return 0
+    return -1 if falls else 1
 
 
 @kernel

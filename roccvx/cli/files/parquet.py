@@ -1,0 +1,65 @@
+"""Parquet files, and folders of them."""
+
+from collections.abc import Iterator, Sequence
+from typing import BinaryIO
+from urllib.parse import unquote
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from roccvx.cli.files.header import Batch, find_header
+from roccvx.cli.files.source import Source
+from roccvx.errors import InputError
+
+MOST_ROWS = 300_000_000
+"""Without streaming. An analysis of this many takes some 20 GB of memory."""
+
+_BATCH_ROWS = 2**20
+_NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+
+
+def batches(source: Source, names: Sequence[str]) -> Iterator[Batch]:
+    """The cells of the named columns, in their own types. Folders such as ``site=a`` are columns."""
+    if not (parts := source.parts):
+        raise InputError(f"the folder {source.name} holds no Parquet file; name a file")
+    if (
+        not source.streamed
+        and (total := sum(pq.read_metadata(p).num_rows for p in parts)) > MOST_ROWS
+    ):
+        raise InputError(
+            f"{source.name} has {total:,} rows, past the limit of {MOST_ROWS:,}; "
+            "pass --stream to analyze or auc"
+        )
+    for path in parts:
+        inside = path.relative_to(source.path)
+        name = f"{source.name.rstrip('/')}/{inside}" if inside.parts else source.name
+        folders = dict(unquote(step).split("=", 1) for step in inside.parts[:-1] if "=" in step)
+        with pq.ParquetFile(path, pre_buffer=False, buffer_size=_BATCH_ROWS) as file:
+            stored = file.schema_arrow.names
+            header = find_header(
+                name, [stored + [key for key in folders if key not in stored]], names
+            )
+            wanted = [header.cells[position] for position in header.positions]
+            n_read = 0
+            for block in file.iter_batches(_BATCH_ROWS, columns=list({*wanted} & {*stored})):
+                rows = 1 + np.arange(n_read, n_read := n_read + block.num_rows)
+                columns = [
+                    block.column(key)
+                    if key in stored
+                    else pa.repeat(folders[key].replace(_NULL_PARTITION, ""), len(rows))
+                    for key in wanted
+                ]
+                yield Batch(name, header, rows, columns)
+
+
+def copy_with_column(
+    source: Source, names: Sequence[str], title: str, cells: dict[int, str], out: BinaryIO
+) -> None:
+    """Copy the table with its types and metadata, and `cells` (by row) in one more column."""
+    if source.path.is_dir():
+        raise InputError(f"{source.name} is a folder; apply the rule to each file in it")
+    with pq.ParquetFile(source.path) as file:
+        table = file.read()
+    column = pa.array(map(cells.get, range(1, table.num_rows + 1)), pa.string())
+    pq.write_table(table.append_column(title, column), out)

@@ -11,12 +11,18 @@ if TYPE_CHECKING:
     from roccvx.errors import InputError as InputError
     from roccvx.errors import SolverError as SolverError
     from roccvx.ranks import auc as auc
+    from roccvx.uncertainty.delong import auc_interval as auc_interval
+    from roccvx.uncertainty.delong import compare_auc as compare_auc
+    from roccvx.uncertainty.interval import Comparison as Comparison
+    from roccvx.uncertainty.interval import Interval as Interval
 
 __version__ = "0.1.0"
 
 _EXPORTS = {
     "errors": ["InfeasibleError", "InputError", "SolverError"],
     "ranks": ["auc"],
+    "uncertainty.delong": ["auc_interval", "compare_auc"],
+    "uncertainty.interval": ["Comparison", "Interval"],
 }
 _HOME = {name: module for module, names in _EXPORTS.items() for name in names}
 

@@ -46,9 +46,9 @@ def oriented(keys: Numbers, dtype: np.dtype, *, reverse: bool) -> Numbers:
     offset = 1 - shift if reverse else shift
     low, high = int(keys[0]) + offset, int(keys[-1]) + offset
     if low < -(2**63) or high >= 2**63:
-        return keys.astype(object) + offset
+        return np.asarray(keys.astype(object) + offset)
     # Sums wrap around, and the result is known to fit.
-    exact: Ints = keys.astype(np.int64, copy=False) + np.uint64(offset % 2**64).view(np.int64)
+    exact: Numbers = keys.astype(np.int64, copy=False) + np.uint64(offset % 2**64).view(np.int64)
     return exact.astype(np.float64) if max(-low, high) <= 2**53 else exact
 
 

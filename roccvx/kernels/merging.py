@@ -81,3 +81,28 @@ def weighted_area(keys: Numbers, order: Ints, positive: Bools, masses: Floats) -
         negatives += masses[row] * (1 - positive[row])
     points += tied * (below + negatives)
     return min(points / (2 * negatives * (positives + tied)), 1.0)
+
+
+@kernel
+def place(ends: Bools, order: Ints, signed: Floats, placements: Floats) -> float:
+    """The AUC, and in `placements` the share of the other class that each row rightly outranks.
+
+    Rows come in ascending `order` with their masses, `signed` by class; `ends` closes each tie.
+    """
+    n_negative = n_positive = 0.0
+    for mass in signed:
+        n_negative -= min(mass, 0.0)
+        n_positive += max(mass, 0.0)
+    negatives = positives = negatives_below = positives_below = area = 0.0
+    start = 0
+    for end in range(signed.size):
+        negatives -= min(signed[end], 0.0)
+        positives += max(signed[end], 0.0)
+        if ends[end]:
+            if_positive = (negatives_below + negatives) / (2 * n_negative)
+            if_negative = 1 - (positives_below + positives) / (2 * n_positive)
+            for at in range(start, end + 1):
+                placements[np.uintp(order[at])] = if_positive if signed[at] > 0 else if_negative
+                area += max(signed[at], 0.0) * if_positive
+            start, negatives_below, positives_below = end + 1, negatives, positives
+    return area / n_positive

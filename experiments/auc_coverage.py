@@ -1,0 +1,170 @@
+"""How often the AUC's interval holds the truth: ``python -m experiments.auc_coverage``."""
+
+import argparse
+import itertools
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+from matplotlib.figure import Figure
+from scipy import optimize, stats
+
+import roccvx
+
+RESULTS = Path(__file__).parent / "results"
+AREAS = (0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
+SIZES = ((10, 10), (25, 25), (60, 60), (300, 300), (100, 10), (15, 150), (900, 100))
+METHODS = ("auto", "delong")
+
+GRID = (np.arange(200_000) + 0.5) / 200_000
+"""Each class is the uniform law on this many quantiles, so its true AUC is known exactly."""
+
+Quantiles = Callable[[np.ndarray], np.ndarray]
+
+
+def mixture(share: float, first: Quantiles, second: Quantiles) -> Quantiles:
+    return lambda p: np.concatenate([first(p[p < share] / share), second(_rest(p, share))])
+
+
+def _rest(p: np.ndarray, share: float) -> np.ndarray:
+    return (p[p >= share] - share) / (1 - share)
+
+
+@dataclass(frozen=True)
+class Family:
+    """Two laws, the positives' shifted to reach a given AUC, and the scale they are read on."""
+
+    negatives: Quantiles
+    positives: Quantiles
+    reading: Quantiles = np.asarray
+
+    def population(self, area: float) -> tuple[np.ndarray, np.ndarray]:
+        negatives, positives = np.sort(self.reading(self.negatives(GRID))), self.positives(GRID)
+
+        def excess(shift: float) -> float:
+            return true_area(negatives, self.reading(positives + shift)) - area
+
+        return negatives, self.reading(positives + optimize.brentq(excess, -20, 200, xtol=1e-4))
+
+
+@dataclass(frozen=True)
+class Missed:
+    """Some positives score just like negatives, and the rest beyond any: near the worst case."""
+
+    def population(self, area: float) -> tuple[np.ndarray, np.ndarray]:
+        return GRID, GRID / (2 * (1 - area))
+
+
+def true_area(ascending: np.ndarray, positives: np.ndarray) -> float:
+    ranks = ascending.searchsorted(positives, "left") + ascending.searchsorted(positives, "right")
+    return ranks.mean() / (2 * ascending.size)
+
+
+def normal(mean: float = 0, deviation: float = 1) -> Quantiles:
+    return stats.norm(mean, deviation).ppf
+
+
+FAMILIES = {
+    "tuning": {
+        "normal": Family(normal(), normal()),
+        "unequal": Family(normal(), normal(0, 2)),
+        "gamma": Family(stats.loggamma(2).ppf, stats.loggamma(2).ppf),
+        "bimodal": Family(normal(), mixture(0.4, normal(-2.7), normal(0, 0.7))),
+        "hard negatives": Family(mixture(0.8, normal(), normal(2.5, 0.5)), normal()),
+        "heavy tails": Family(stats.t(3).ppf, stats.t(3).ppf),
+        "ratings": Family(normal(), normal(0, 1.3), np.floor),
+        "missed positives": Missed(),
+    },
+    "unseen": {
+        "Laplace": Family(stats.laplace.ppf, stats.laplace(0, 1.5).ppf),
+        "uniform": Family(stats.uniform.ppf, stats.uniform(0, 0.7).ppf),
+        "narrow positives": Family(normal(), normal(0, 0.3)),
+        "exponential": Family(stats.expon.ppf, stats.expon.ppf),
+        "Cauchy": Family(stats.cauchy.ppf, stats.cauchy.ppf),
+        "opposed skews": Family(stats.gumbel_r.ppf, stats.gumbel_l.ppf),
+        "detection limit": Family(normal(), normal(0, 1.5), lambda x: np.maximum(x, 0)),
+        "yes or no": Family(normal(-2.5), stats.logistic(-2.5).ppf, np.sign),
+    },
+}
+
+
+def cells(part: str, name: str, area: float, sizes: tuple, samples: int) -> list[dict]:
+    """Coverage and mean width at each size, for one family at one true AUC."""
+    negatives, positives = FAMILIES[part][name].population(area)
+    truth = true_area(negatives, positives)
+    rng, rows = np.random.default_rng([round(100 * area), *name.encode()]), []
+    for n_negative, n_positive in sizes:
+        labels, ends = np.repeat([False, True], [n_negative, n_positive]), []
+        for _ in range(samples):
+            scores = np.append(rng.choice(negatives, n_negative), rng.choice(positives, n_positive))
+            intervals = (roccvx.auc_interval(labels, scores, method=method) for method in METHODS)
+            ends.append([(interval.low, interval.high) for interval in intervals])
+        cell = {"set": part, "family": name, "AUC": area, "size": f"{n_negative}/{n_positive}"}
+        for method, (low, high) in zip(METHODS, np.transpose(ends, (1, 2, 0)), strict=True):
+            coverage = 100 * np.mean((low <= truth) & (truth <= high))
+            rows.append(
+                cell | {"method": method, "coverage": coverage, "width": np.mean(high - low)}
+            )
+    return rows
+
+
+def summary(table: pd.DataFrame) -> Iterator[str]:
+    """Markdown tables: overall, then by size, true AUC and family."""
+    for key in "set", "size", "AUC", "family":
+        yield f"\n| {key} | default: mean | worst | Wald: mean | worst | width over Wald's |"
+        yield "|---|--:|--:|--:|--:|--:|"
+        for value, part in table.groupby(key, sort=False):
+            ours, wald = (part[part.method == method] for method in METHODS)
+            figures = [f"{x:.1f}" for t in (ours, wald) for x in t.coverage.agg(["mean", "min"])]
+            yield f"| {value} | {' | '.join(figures)} | {ours.width.sum() / wald.width.sum():.2f} |"
+    yield "\nThe default's weakest cells:\n"
+    for cell in table[table.method == "auto"].nsmallest(5, "coverage").to_dict("records"):
+        yield "- {family} ({set}), AUC {AUC}, {size}: {coverage:.1f}".format(**cell)
+
+
+def draw(table: pd.DataFrame) -> Figure:
+    figure = Figure(figsize=(8, 3.4), layout="constrained")
+    axes = figure.subplots(1, 2, sharey=True)
+    for ax, method in zip(axes, METHODS, strict=True):
+        for (part, rows), offset, colour in zip(
+            table[table.method == method].groupby("set"),
+            (-0.12, 0.12),
+            ("#0072B2", "#D55E00"),
+            strict=False,
+        ):
+            places = np.searchsorted(AREAS, rows.AUC) + offset
+            ax.scatter(places, rows.coverage, s=8, color=colour, alpha=0.5, label=part)
+        ax.axhline(95, color="black", linewidth=0.8)
+        ax.set_xticks(range(len(AREAS)), map(str, AREAS))
+        ax.set(title=f'method="{method}"', xlabel="true AUC")
+    axes[0].set_ylabel("coverage of the 95% interval (%)")
+    axes[0].legend(loc="lower left")
+    return figure
+
+
+def main(arguments: list[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(prog="python -m experiments.auc_coverage", description=__doc__)
+    parser.add_argument("--quick", action="store_true", help="a few cells, and no files written")
+    parser.add_argument("--jobs", type=int, default=-1, help="workers (default: every core)")
+    options = parser.parse_args(arguments)
+    areas, sizes, samples = ((0.9,), SIZES[:1], 50) if options.quick else (AREAS, SIZES, 2000)
+    results = Parallel(options.jobs)(
+        delayed(cells)(part, name, area, sizes, samples)
+        for part, families in FAMILIES.items()
+        for name, area in itertools.product(families, areas)
+    )
+    table = pd.DataFrame(itertools.chain(*results))
+    heading = f"Coverage (%) of 95% intervals for the AUC, from {samples:,} samples a cell."
+    text = "\n".join([heading, "Sizes are negatives/positives.", *summary(table), ""])
+    print(text)
+    if not options.quick:
+        RESULTS.mkdir(exist_ok=True)
+        (RESULTS / "auc_coverage.md").write_text(text, encoding="utf-8")
+        draw(table).savefig(RESULTS / "auc_coverage.png", dpi=110)
+
+
+if __name__ == "__main__":
+    main()

@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from roccvx.data.examples import load_example as load_example
     from roccvx.errors import InfeasibleError as InfeasibleError
     from roccvx.errors import InputError as InputError
     from roccvx.errors import SolverError as SolverError
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _EXPORTS = {
+    "data.examples": ["load_example"],
     "errors": ["InfeasibleError", "InputError", "SolverError"],
     "ranks": ["auc"],
     "uncertainty.delong": ["auc_interval", "compare_auc"],

@@ -3,8 +3,7 @@ import pytest
 from sklearn.datasets import load_breast_cancer
 from sklearn.metrics import roc_auc_score
 
-from roccvx import InputError
-from roccvx.data.examples import load_example
+from roccvx import InputError, load_example
 
 
 def test_wisconsin_is_the_data_in_scikit_learn():

@@ -17,7 +17,7 @@ def add_file(parser: ArgumentParser) -> None:
         "file",
         metavar="FILE",
         help="CSV, TSV, xlsx, Parquet, a folder of Parquet files, or - for standard input",
-    )
+    ).required = False  # the parser looks for it among the scores before it gives up
     add = parser.add_argument_group("reading the file").add_argument
     add(
         "--drop-missing",

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from stat import S_ISREG
 from typing import BinaryIO
 from uuid import uuid4
 
@@ -22,13 +23,20 @@ def check_output(option: str, name: str, inputs: Iterable[str]) -> None:
         raise InputError(f"{option} {name!r} is a folder or a device; name a file")
     if not all(os.access(place, os.W_OK) for place in (path.parent, path) if place.exists()):
         raise InputError(f"{option} {name!r} may not be written; choose another name or folder")
-    for source in inputs:
-        with suppress(OSError):  # a file that is not there, or a pipe, cannot be written over
-            piped = source == STANDARD_INPUT
-            if os.path.samestat(
-                path.stat(), os.fstat(sys.stdin.fileno()) if piped else Path(source).stat()
-            ):
-                raise InputError(f"{option} {name!r} is an input of this run; choose another name")
+    if path.exists() and _among(path.stat(), inputs):
+        raise InputError(f"{option} {name!r} is an input of this run; choose another name")
+
+
+def check_standard_output(inputs: Iterable[str]) -> None:
+    """Refuse to print to the end of an input, as ``>>`` would."""
+    with suppress(OSError):  # a stream in memory has no file
+        if S_ISREG((output := os.fstat(sys.stdout.fileno())).st_mode) and _among(output, inputs):
+            raise InputError("standard output goes to an input of this run; choose another file")
+
+
+def warn(message: str) -> None:
+    """Say something beside the results, on one line of standard error."""
+    print("roccvx:", *message.splitlines(), file=sys.stderr)
 
 
 @contextmanager
@@ -46,3 +54,12 @@ def whole_file(name: str) -> Iterator[BinaryIO]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _among(output: os.stat_result, inputs: Iterable[str]) -> bool:
+    for name in inputs:
+        with suppress(OSError):  # a file that is not there cannot be written over
+            found = os.fstat(sys.stdin.fileno()) if name == STANDARD_INPUT else Path(name).stat()
+            if os.path.samestat(output, found):
+                return True
+    return False

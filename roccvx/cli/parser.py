@@ -50,6 +50,13 @@ _COMMANDS = {
 }
 
 
+_OF_SOME_COMMANDS = (
+    *("file", "label", "positive", "count", "weight", "group", "by", "order"),
+    *("stream", "plot", "report"),
+)
+"""Options that shared code asks after, and so are None in the commands without them."""
+
+
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message.removeprefix('argument ')} (see {self.prog} --help)")
@@ -81,8 +88,13 @@ def parse(argv: Sequence[str]) -> Namespace:
             add_fitting(command)
         if name != "apply":
             add_output(command, figures=name != "auc")
+    parser.set_defaults(**dict.fromkeys(_OF_SOME_COMMANDS), arguments=list(argv))
     options = parser.parse_args(argv or ["--help"])
-    options.arguments = list(argv)
+    if options.file is None and options.command != "demo":
+        # In "--score a b FILE", the list of scores takes the file's name too.
+        if len(getattr(options, "score", None) or ()) < 2 or options.command == "apply":
+            commands.choices[options.command].error("the table to read is missing; name a FILE")
+        options.file = options.score.pop()
     return options
 
 
@@ -110,6 +122,17 @@ def _direction(group: Any, noun: str) -> None:
     )
 
 
+def _directions(group: Any) -> None:
+    group.add_argument(
+        "--direction",
+        type=values.directions,
+        default=["higher"],
+        metavar="WAY",
+        help="which scores point to the positive class: higher (default) or lower, or one for "
+        "each score, as in higher,lower",
+    )
+
+
 def _by(group: Any) -> None:
     group.add_argument("--by", metavar="COL", help="column whose subgroups each get a result")
 
@@ -130,7 +153,7 @@ def _scores(parser: ArgumentParser) -> None:
     add("--weight", metavar="COL", help="column of survey or importance weights")
     add("--group", metavar="COL", help="column of ids, where one patient or user has several rows")
     _by(group)
-    _direction(group, "scores")
+    _directions(group)
     add(
         "--stream", action="store_true", help="summarise the rows as they are read, in fixed memory"
     )
@@ -138,6 +161,8 @@ def _scores(parser: ArgumentParser) -> None:
 
 def _demo(parser: ArgumentParser) -> None:
     parser.usage = "%(prog)s [options]"
+    parser.set_defaults(label="diagnosis", positive="malignant")
+    _directions(parser)
     parser.add_argument(
         "--score",
         nargs="+",
@@ -224,7 +249,13 @@ def _apply(parser: ArgumentParser) -> None:
         metavar="FILE",
         help="where to write the table, in FILE's own format (default: standard output)",
     )
-    add("--column", default="decision", metavar="NAME", help="the new column (default: decision)")
+    add(
+        "--column",
+        type=values.title,
+        default="decision",
+        metavar="NAME",
+        help="the new column (default: decision)",
+    )
     add("--rule", metavar="SCORE", help="whose rule to use, where the result has several scores")
     add("--score", metavar="COL", help="column of scores, if its name has changed")
     add("--by", metavar="COL", help="column of subgroups, if its name has changed")

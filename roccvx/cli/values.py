@@ -70,6 +70,20 @@ def whole(least: int, most: float = math.inf) -> Callable[[str], int]:
     return parse
 
 
+def directions(text: str) -> list[str]:
+    """``higher`` or ``lower``, or several of them with commas between."""
+    if not {*(ways := text.lower().replace(" ", "").split(","))} <= {"higher", "lower"}:
+        raise ArgumentTypeError(f"{text!r} is not a direction; write higher or lower")
+    return ways
+
+
+def title(text: str) -> str:
+    """A column's name, which a spreadsheet must not take for a formula."""
+    if not text.isprintable() or text.strip()[:1] in ("", "=", "+", "-", "@"):
+        raise ArgumentTypeError(f"{text!r} cannot head a column; begin it with a letter")
+    return text
+
+
 def delimiter(text: str) -> str:
     """One character, or its name."""
     mark = _MARKS.get(text, text)

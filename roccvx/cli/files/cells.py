@@ -4,6 +4,7 @@ A reader is given one column batch by batch, and remembers what earlier batches 
 """
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -13,12 +14,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from roccvx.arrays import Bools, Numbers
-from roccvx.cli.files.header import fold, tidy
+from roccvx.cli.files.header import fold, listed, tidy
 
-MISSING = frozenset(
-    ["", ".", "?", "na", "n/a", "n.a.", "nan", "null", "<na>", "\\n"]
-    + ["#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"]
-)
+_SPREADSHEET_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!")
+MISSING = {"", ".", "?", "na", "n/a", "n.a.", "nan", "null", "<na>", "\\n", *_SPREADSHEET_ERRORS}
 
 _SPACES = " \t\r\n\u00a0\u202f\u2009"
 _RESPELT_NUMBER = re.compile(r"[+-]?\d+([.,]0+|(\.\d+)?e[+-]?\d\d?)|\+\d")
@@ -112,7 +111,7 @@ class NameReader:
     column: str
     most: float = np.inf
     surplus: str = ""
-    """What to say of a name past the `most` that the column may hold."""
+    """What to say of a name past the `most` that the column may hold; may cite ``{names}``."""
     codes: dict[str, int] = field(default_factory=dict)
     names: list[str] = field(default_factory=list)
     """Each name as it was first spelt."""
@@ -123,18 +122,29 @@ class NameReader:
             cells = cells.dictionary_decode()
         encoded = cells.dictionary_encode(null_encoding="encode")
         indices = encoded.indices.to_numpy()
-        codes = np.full(len(encoded.dictionary), -1, dtype=np.int32)
+        codes = np.empty(len(encoded.dictionary), dtype=np.int32)
         for index, spelling in enumerate(encoded.dictionary.cast(pa.string()).to_pylist()):
-            if (key := name_key(spelling or "")) in MISSING:
-                continue
-            if key not in self.codes:
-                self.codes[key] = len(self.names)
-                self.names.append(tidy(spelling) if fold(spelling) == key else key)
-                if len(self.names) > self.most:
-                    raise CellError(indices == index, f"{spelling!r} {self.surplus}")
-            codes[index] = self.codes[key]
+            code = self.codes.get(spelling)
+            codes[index] = self._code(spelling or "") if code is None else code
+            if len(self.names) > self.most:
+                surplus = self.surplus.format(names=listed(self.names[:-1]))
+                raise CellError(indices == index, f"{spelling!r} {surplus}")
         values = codes[indices]
         return values, values < 0
+
+    def _code(self, spelling: str) -> int:
+        if (key := name_key(spelling)) not in self.codes:
+            if key in MISSING:
+                return -1
+            self.codes[key] = len(self.names)
+            self.names.append(tidy(spelling) if fold(spelling) == key else key)
+        return self.codes[key]
+
+
+def ordered(column: str, names: Sequence[str], surplus: str) -> NameReader:
+    """The reader of a column that may hold only `names`, whose codes are their positions."""
+    codes = {name_key(name): code for code, name in enumerate(names)}
+    return NameReader(column, len(names), surplus, codes, list(names))
 
 
 def name_key(name: str) -> str:

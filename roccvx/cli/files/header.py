@@ -39,6 +39,11 @@ class Batch:
     delimiter: str | None = None
 
 
+def cell_at(cells: Sequence[str], row: int) -> str:
+    """A new column's cell in some row; those past its end are empty."""
+    return cells[row] if row < len(cells) else ""
+
+
 def tidy(text: str) -> str:
     """`text` without stray spaces and quotes, and with one spelling for each accented letter."""
     return " ".join(unicodedata.normalize("NFKC", text).split()).strip('" \0\ufeff')

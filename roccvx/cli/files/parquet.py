@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from roccvx.cli.files.header import Batch, find_header
+from roccvx.cli.files.header import Batch, cell_at, find_header
 from roccvx.cli.files.source import Source
 from roccvx.errors import InputError
 
@@ -20,7 +20,7 @@ _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
 def batches(source: Source, names: Sequence[str]) -> Iterator[Batch]:
-    """The cells of the named columns, in their own types. Folders such as ``site=a`` are columns."""
+    """The named columns' cells, in their own types. Folders such as ``site=a`` are columns."""
     if not (parts := source.parts):
         raise InputError(f"the folder {source.name} holds no Parquet file; name a file")
     if (
@@ -54,12 +54,12 @@ def batches(source: Source, names: Sequence[str]) -> Iterator[Batch]:
 
 
 def copy_with_column(
-    source: Source, names: Sequence[str], title: str, cells: dict[int, str], out: BinaryIO
+    source: Source, names: Sequence[str], title: str, cells: Sequence[str], out: BinaryIO
 ) -> None:
     """Copy the table with its types and metadata, and `cells` (by row) in one more column."""
     if source.path.is_dir():
         raise InputError(f"{source.name} is a folder; apply the rule to each file in it")
     with pq.ParquetFile(source.path) as file:
         table = file.read()
-    column = pa.array(map(cells.get, range(1, table.num_rows + 1)), pa.string())
+    column = pa.array((cell_at(cells, row + 1) or None for row in range(len(table))), pa.string())
     pq.write_table(table.append_column(title, column), out)

@@ -4,7 +4,8 @@ import gzip
 import shutil
 import sys
 import zlib
-from collections.abc import Iterator
+from argparse import Namespace
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -33,7 +34,9 @@ class Source:
     path: Path
     encoding: str | None = None
     delimiter: str | None = None
+    decimal: str | None = None
     sheet: str | None = None
+    drop_missing: bool = False
     streamed: bool = False
     """Whether rows are let go once read, which lifts the limits on size."""
     expected: tuple[str, ...] = ()
@@ -67,7 +70,24 @@ def first_bytes(path: Path, size: int) -> bytes:
 
 
 @contextmanager
-def on_disk(name: str) -> Iterator[Path]:
+def opened(options: Namespace, expected: Iterable[str | None] = ()) -> Iterator[Source]:
+    """The file that the command line names, to be read as its options say."""
+    with _on_disk(options.file) as path:
+        yield Source(
+            "standard input" if options.file == STANDARD_INPUT else options.file,
+            path,
+            options.encoding,
+            options.delimiter,
+            options.decimal,
+            options.sheet,
+            options.drop_missing,
+            options.stream,
+            tuple(filter(None, expected)),
+        )
+
+
+@contextmanager
+def _on_disk(name: str) -> Iterator[Path]:
     """The file `name`, or a temporary plain copy where it is a pipe or compressed."""
     path = Path(name)
     if name == STANDARD_INPUT and sys.stdin.isatty():

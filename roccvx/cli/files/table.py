@@ -13,6 +13,7 @@ from roccvx.arrays import Bools, Numbers
 from roccvx.cli.files.cells import MISSING, CellError, NameReader, NumberReader
 from roccvx.cli.files.header import Batch, fold, tidy
 from roccvx.cli.files.source import Source
+from roccvx.cli.progress import progress
 from roccvx.errors import InputError
 
 ROW = "row"
@@ -23,7 +24,7 @@ class _Format(Protocol):
     def batches(self, source: Source, names: Sequence[str]) -> Iterator[Batch]: ...
 
     def copy_with_column(
-        self, source: Source, names: Sequence[str], title: str, cells: dict[int, str], out: BinaryIO
+        self, source: Source, names: Sequence[str], title: str, cells: Sequence[str], out: BinaryIO
     ) -> None: ...
 
 
@@ -33,20 +34,34 @@ class Table:
 
     source: Source
     readers: Mapping[str, NumberReader | NameReader]
-    drop_missing: bool = False
     remedy: str = "pass --drop-missing to leave such rows out"
     header: list[str] = field(default_factory=list)
     n_rows: int = 0
     n_dropped: int = 0
     first_dropped: str = ""
 
+    def __post_init__(self) -> None:
+        for reader in self.readers.values():
+            if isinstance(reader, NumberReader):
+                reader.decimal = self.source.decimal
+
+    def names(self, key: str) -> NameReader:
+        """The reader of a column of names, with what it has met so far."""
+        return cast(NameReader, self.readers[key])
+
+    def in_percent(self, key: str) -> bool:
+        """Whether a column of numbers had per cent signs."""
+        return bool(cast(NumberReader, self.readers[key]).percent)
+
     def chunks(self) -> Iterator[dict[str, Numbers]]:
         """The usable rows, a few hundred thousand at a time."""
         try:
-            for batch in self._format.batches(self.source, self._names):
-                self.header = batch.header.cells
-                if len(batch.rows) and len((chunk := self._converted(batch))[ROW]):
-                    yield chunk
+            with progress(unit=" rows", unit_scale=True) as bar:
+                for batch in self._format.batches(self.source, self._names):
+                    self.header = batch.header.cells
+                    bar.update(len(batch.rows))
+                    if len(batch.rows) and len((chunk := self._converted(batch))[ROW]):
+                        yield chunk
         except pa.ArrowException as error:
             raise InputError(
                 f"{self.source.name} cannot be read as a table ({error}); save it again"
@@ -61,8 +76,8 @@ class Table:
         chunks = list(self.chunks())
         return {key: np.concatenate([c.pop(key) for c in chunks]) for key in list(chunks[0])}
 
-    def copy_with_column(self, title: str, cells: dict[int, str], out: BinaryIO) -> None:
-        """Copy the file in its own format, with one more column that holds `cells` by row."""
+    def copy_with_column(self, title: str, cells: Sequence[str], out: BinaryIO) -> None:
+        """Copy the file in its own format, with one more column that holds ``cells[row]``."""
         self._format.copy_with_column(self.source, self._names, title, cells, out)
 
     @property
@@ -100,7 +115,7 @@ class Table:
         else:
             problem = f"{reprlib.repr(text)} is not a number"
         first = f"{_place(batch, index, column)}: {problem}"
-        if not self.drop_missing:
+        if not self.source.drop_missing:
             raise InputError(f"{first}; correct it, or {self.remedy}")
         self.first_dropped = self.first_dropped or first
         self.n_dropped += int(np.count_nonzero(unusable))

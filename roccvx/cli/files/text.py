@@ -18,7 +18,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from roccvx.arrays import Bools
-from roccvx.cli.files.header import ROWS_SEARCHED, Batch, Header, find_header, fold, tidy
+from roccvx.cli.files.header import ROWS_SEARCHED, Batch, Header, cell_at, find_header, fold, tidy
 from roccvx.cli.files.source import Source, first_bytes
 from roccvx.errors import InputError
 
@@ -73,7 +73,7 @@ def batches(source: Source, names: Sequence[str]) -> Iterator[Batch]:
 
 
 def copy_with_column(
-    source: Source, names: Sequence[str], title: str, cells: dict[int, str], out: BinaryIO
+    source: Source, names: Sequence[str], title: str, cells: Sequence[str], out: BinaryIO
 ) -> None:
     """Copy the file byte for byte, with `title` and `cells` (by row) at the ends of the rows."""
     layout = _layout(source, names)
@@ -88,7 +88,7 @@ def copy_with_column(
     with source.path.open(encoding=encoding, errors="surrogateescape", newline="") as lines:
         for row, (record, width) in enumerate(_records(lines, layout.delimiter), 1):
             if row >= layout.header.row and width == len(layout.header.cells):
-                cell = title if row == layout.header.row else cells.get(row, "")
+                cell = title if row == layout.header.row else cell_at(cells, row)
                 body = record.rstrip("\r\n")
                 record = body + layout.delimiter + cell + record[len(body) :]
             out.write(record.encode(encoding, "surrogateescape"))
@@ -136,7 +136,10 @@ def _delimiter(lines: list[str], names: Sequence[str]) -> str:
         folded = "\t".join(map(fold, line.split("\t")))
         if all(found := [pattern.search(folded) for pattern in patterns]):
             ends = {end for match in found if match for end in (match[0][:1], match[0][-1:])}
-            lines, delimiters = lines[index:], "".join(sorted(ends & set(_DELIMITERS))) or "\t"
+            lines = lines[index:]
+            # Under a lone column's name, a comma can only be part of a number.
+            lone = ";" if "," in "".join(lines) else ","
+            delimiters = "".join(sorted(ends & set(_DELIMITERS))) or lone
             break
     sample = "".join(lines[:_LINES_SNIFFED])[:_CHARACTERS_SNIFFED]
     dialect = clevercsv.Detector().detect(sample, delimiters=list(delimiters))
@@ -170,7 +173,7 @@ def _parsed(source: Source, layout: _Layout) -> Iterator[Batch]:
                 encoding=layout.encoding.removesuffix("-sig"),
             ),
             pa.csv.ParseOptions(
-                layout.delimiter,
+                delimiter=layout.delimiter,
                 newlines_in_values=True,
                 ignore_empty_lines=False,
                 invalid_row_handler=note,
@@ -185,7 +188,8 @@ def _parsed(source: Source, layout: _Layout) -> Iterator[Batch]:
                 rows, columns = rows[~blank], [column.filter(~blank) for column in columns]
             yield Batch(source.name, header, rows, list(map(_decoded, columns)), layout.delimiter)
     except pa.ArrowInvalid as error:
-        _check_quotes(source, layout) if "straddl" in str(error) else None
+        if "straddl" in str(error):
+            _check_quotes(source, layout)
         if ragged:
             row, width, line = ragged[0]
             raise InputError(

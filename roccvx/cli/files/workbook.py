@@ -45,7 +45,7 @@ def batches(source: Source, names: Sequence[str]) -> Iterator[Batch]:
 
 
 def copy_with_column(
-    source: Source, names: Sequence[str], title: str, cells: dict[int, str], out: BinaryIO
+    source: Source, names: Sequence[str], title: str, cells: Sequence[str], out: BinaryIO
 ) -> None:
     """Copy the workbook, with `title` and `cells` (by row) to the right of the table.
 
@@ -54,14 +54,14 @@ def copy_with_column(
     """
     sheet = _sheet(source, names)
     header = find_header(source.name, _top(sheet.to_python(False, ROWS_SEARCHED)), names)
-    cells = {header.row: title, **cells}
+    filled = {header.row: title} | {row: cell for row, cell in enumerate(cells) if cell}
     try:
         with zipfile.ZipFile(source.path) as old, zipfile.ZipFile(out, "w") as new:
             target = _part(old, sheet.name)
             for entry in old.infolist():
                 xml = old.read(entry)
                 changed = entry.filename == target
-                new.writestr(entry, _lengthened(xml, cells, len(header.cells)) if changed else xml)
+                new.writestr(entry, _lengthened(xml, filled, len(header.cells)) if changed else xml)
     except (KeyError, zipfile.BadZipFile):
         raise InputError(f"{source.name} is not an xlsx workbook; save it as one") from None
 

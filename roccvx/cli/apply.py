@@ -1,0 +1,109 @@
+"""``roccvx apply``: a saved rule's decisions, as one more column of a new table."""
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+import numpy as np
+
+from roccvx.arrays import Bools, Numbers
+from roccvx.cli.files.cells import name_key
+from roccvx.cli.files.header import fold, listed, names_held
+from roccvx.cli.files.source import Format, Source, opened
+from roccvx.cli.files.table import ROW, Table
+from roccvx.cli.inputs import columns
+from roccvx.cli.inputs.ratings import rating_reader
+from roccvx.cli.outputs import check_output, check_standard_output, warn, whole_file
+from roccvx.cli.saved import Rules, read_rules
+from roccvx.errors import InputError
+
+_DECISIONS = np.array(["negative", "positive"], dtype=object)
+_FORMATS: dict[str, Format] = {
+    **dict.fromkeys([".csv", ".tsv", ".txt"], "text"),
+    **dict.fromkeys([".xlsx", ".xlsm"], "workbook"),
+    **dict.fromkeys([".parquet", ".pq"], "parquet"),
+}
+
+
+def run(options: Namespace) -> None:
+    """Decide every row, and only then write the table."""
+    check_standard_output([options.result, options.file])
+    if options.output:
+        check_output("--output", options.output, [options.result, options.file])
+    rules = read_rules(options.result)
+    score = _chosen(rules, options)
+    by = None if options.pooled else rules.by and (options.by or rules.by)
+    with opened(options, rules.order or ()) as source:
+        _check_format(source, options.output)
+        readers = {"score": rating_reader(options.score or score, rules.order)}
+        remedy = "pass --drop-missing to leave the decision in such rows empty"
+        table = Table(source, readers | columns.subgroups(by), remedy)
+        data = table.read()
+        if names_held(table.header, [options.column]):
+            raise InputError(
+                f"{source.name} has a column {options.column!r} already; "
+                "name the new one with --column"
+            )
+        positive = _decided(table, data, rules, score)
+        cells = np.full(data[ROW][-1] + 1, "", dtype=object)
+        cells[data[ROW]] = _DECISIONS[positive.astype(np.intp)]
+        if options.output:
+            with whole_file(options.output) as file:
+                table.copy_with_column(options.column, cells.tolist(), file)
+        else:
+            table.copy_with_column(options.column, cells.tolist(), sys.stdout.buffer)
+    undecided = f", {table.n_dropped:,} left empty" if table.n_dropped else ""
+    warn(f"{positive.sum():,} positive, {(~positive).sum():,} negative{undecided}")
+
+
+def _chosen(rules: Rules, options: Namespace) -> str:
+    """The score whose rule is used."""
+    if options.by and not rules.by:
+        raise InputError(f"{options.result} has no subgroups; drop --by")
+    if options.rule is None and len(rules.points) == 1:
+        return next(iter(rules.points))
+    for score in rules.points:
+        if fold(score) == fold(options.rule or options.score or ""):
+            return score
+    raise InputError(f"{options.result} has rules for {listed(rules.points)}; pick one with --rule")
+
+
+def _check_format(source: Source, output: str | None) -> None:
+    if output is None and source.format != "text":
+        raise InputError(f"{source.name} is not text, so it cannot be printed; pass --output FILE")
+    suffix = Path(output or "").suffix.lower()
+    if _FORMATS.get(suffix, source.format) != source.format or suffix == ".gz":
+        fitting = next(key for key, value in _FORMATS.items() if value == source.format)
+        raise InputError(
+            f"--output {output!r} has the wrong ending, for the table keeps the format of "
+            f"{source.name}; end it in {fitting}"
+        )
+
+
+def _decided(table: Table, data: dict[str, Numbers], rules: Rules, score: str) -> Bools:
+    points = {name and name_key(name): point for name, point in rules.points[score].items()}
+    values = data["score"] + 1 if rules.order else data["score"]
+    positive = np.empty(values.size, dtype=bool)
+    for subgroup, where in columns.split_or_all(table, data):
+        if (point := points.get(subgroup and name_key(subgroup))) is None:
+            whose = "all rows" if subgroup is None else repr(subgroup)
+            remedy = "; pass --pooled to use one rule for all rows" * (None in points)
+            raise InputError(
+                f"{table.source.name}, row {data[ROW][where[0]]}: the result has no rule for "
+                f"{whose}, only for {listed(filter(None, rules.points[score]))}{remedy}"
+            )
+        if not rules.order and table.in_percent("score") != rules.percent[score]:
+            _check_fractions(table, values if rules.percent[score] else point.threshold)
+        positive[where] = point.predict(values[where])
+    return positive
+
+
+def _check_fractions(table: Table, unsigned: Numbers | float | None) -> None:
+    """20% is read as 0.2, so the side without per cent signs must hold fractions too."""
+    sizes = np.abs(np.asarray(unsigned, dtype=float))
+    if ((sizes > 1) & np.isfinite(sizes)).any():
+        here, there = ("has", "had none") if table.in_percent("score") else ("lacks", "had them")
+        raise InputError(
+            f"the column {table.readers['score'].column!r} of {table.source.name} {here} per cent "
+            f"signs, and the scores behind the rule {there}; write both the same way"
+        )

@@ -1,0 +1,81 @@
+"""What every kind of input is reduced to, before any curve is fitted."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+import roccvx
+from roccvx.arrays import Bools, Numbers
+from roccvx.cli.files.table import Table
+from roccvx.data.cases import Direction
+
+if TYPE_CHECKING:
+    from roccvx import Curve, Sketch
+
+
+@dataclass(frozen=True, slots=True)
+class Rows:
+    """Labelled scores, with the library's keywords for what else the rows hold."""
+
+    positive: Bools
+    scores: Numbers
+    keywords: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def sizes(self) -> tuple[int, int]:
+        """The numbers of negative and of positive cases."""
+        if (counts := self.keywords.get("counts")) is not None:
+            return int(counts[~self.positive].sum()), int(counts[self.positive].sum())
+        n_positive = int(np.count_nonzero(self.positive))
+        return self.positive.size - n_positive, n_positive
+
+
+@dataclass(frozen=True, slots=True)
+class Detector:
+    """One score in one subgroup."""
+
+    score: str
+    subgroup: str | None
+    """None stands for all rows."""
+    fit: Callable[..., "Curve"]
+    """Takes the method, by keyword."""
+    direction: Direction = "higher"
+    sizes: tuple[int, int] | None = None
+    rows: Rows | None = None
+    """What the exact AUC is counted on, unless only points or a sketch are known."""
+    sketch: "Sketch | None" = None
+    categories: Numbers | None = None
+    """The ratings from the least suspicious to the most."""
+    percent: bool = False
+    """Whether the scores were written with per cent signs."""
+
+
+@dataclass(frozen=True, slots=True)
+class Study:
+    """The detectors in a file, and how the file was read."""
+
+    table: Table
+    detectors: list[Detector]
+    positive: str | None = None
+    """The positive label, where the rows have labels."""
+
+
+def scored(
+    score: str, subgroup: str | None, rows: Rows, direction: Direction, *, percent: bool
+) -> Detector:
+    """The detector of labelled scores."""
+
+    def fit(method: str) -> "Curve":
+        return roccvx.fit(
+            rows.positive, rows.scores, direction=direction, method=method, **rows.keywords
+        )
+
+    return Detector(score, subgroup, fit, direction, rows.sizes, rows, percent=percent)
+
+
+def tabulated(values: Numbers, negatives: Numbers, positives: Numbers) -> Rows:
+    """Two classes' counts of each value, as labelled rows."""
+    positive = np.repeat([False, True], len(values))
+    return Rows(positive, np.tile(values, 2), {"counts": np.concatenate([negatives, positives])})

@@ -1,0 +1,60 @@
+"""Every command but ``apply``: read the file, find the results, and hand them over."""
+
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.resources import as_file
+
+from roccvx.cli import figures
+from roccvx.cli.files.source import Source, opened
+from roccvx.cli.findings import compare_all, find_all
+from roccvx.cli.goal import read_goal
+from roccvx.cli.inputs import histogram, points, ratings, scores
+from roccvx.cli.outputs import check_output, check_standard_output, warn, whole_file
+from roccvx.cli.saved import as_json
+from roccvx.cli.words import as_words
+from roccvx.data.examples import example_file
+
+_READERS = {"histogram": histogram.read, "points": points.read, "ratings": ratings.read}
+
+
+def run(options: Namespace) -> None:
+    """Nothing is written or printed until all of it is ready."""
+    goal = None if options.command == "auc" else read_goal(options)
+    inputs = [options.file] if options.file else []
+    check_standard_output(inputs)
+    for option, name in ("--plot", options.plot), ("--report", options.report):
+        if name:
+            check_output(option, name, inputs)
+    with _source(options) as source:
+        study = _READERS.get(options.command, scores.read)(source, options)
+        figures.check_room(len(study.detectors), options)
+        findings = find_all(study.detectors, goal, options)
+        pairs = list(compare_all(findings, options.confidence))
+        text = (as_json if options.json else as_words)(study, goal, findings, pairs, options)
+    files = {}
+    if goal and options.plot:
+        files[options.plot] = figures.plot(findings, goal, options)
+    if goal and options.report:
+        files[options.report] = figures.report(source.name, findings, pairs, goal, options)
+    for name, content in files.items():
+        with whole_file(name) as file:
+            file.write(content)
+    print(text)
+    if options.json and study.table.n_dropped:
+        warn(f"rows dropped: {study.table.n_dropped:,}; the first is {study.table.first_dropped}")
+    if options.stream and len(options.score) > 1:
+        warn("scores are not compared under --stream, which does not keep the rows that pair them")
+    for name in files:
+        warn(f"wrote {name}")
+
+
+@contextmanager
+def _source(options: Namespace) -> Iterator[Source]:
+    if options.command != "demo":
+        with opened(options, [options.positive, *(options.order or ())]) as source:
+            yield source
+    else:
+        options.score = options.score or ["mean_radius"]
+        with as_file(example_file("wisconsin")) as path:
+            yield Source("Wisconsin breast cancer data", path)

@@ -1,0 +1,126 @@
+"""The JSON result: written by ``--json``, and read back by ``apply`` in every later release."""
+
+import hashlib
+import json
+from argparse import Namespace
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import roccvx
+from roccvx.cli.files.source import Source
+from roccvx.cli.findings import Finding, Pair
+from roccvx.cli.goal import Goal
+from roccvx.cli.inputs.detector import Study
+from roccvx.errors import InputError
+from roccvx.records import FORMAT_VERSION, check_version, plain
+
+if TYPE_CHECKING:
+    from roccvx import OperatingPoint
+
+MOST_BYTES = 10**9
+
+_HEADLINE = ("auc", "auc_interval", "operating_point", "intervals")
+"""What of the first result is repeated at the top, where a script with one score looks."""
+
+
+@dataclass(frozen=True, slots=True)
+class Rules:
+    """What ``apply`` needs of a saved result."""
+
+    points: "dict[str, dict[str | None, OperatingPoint]]"
+    """By score, and then by subgroup; None stands for all rows."""
+    percent: dict[str, bool]
+    by: str | None
+    order: list[str] | None
+
+
+def as_json(
+    study: Study,
+    goal: Goal | None,
+    findings: Sequence[Finding],
+    pairs: Sequence[Pair],
+    options: Namespace,
+) -> str:
+    """One strict JSON object with the results, and all that it takes to repeat the run."""
+    results, table = [_result(finding) for finding in findings], study.table
+    settings = {key: value for key, value in vars(options).items() if value is not None}
+    record = {
+        "format_version": FORMAT_VERSION,
+        "roccvx_version": roccvx.__version__,
+        **{key: results[0][key] for key in _HEADLINE},
+        "arguments": settings.pop("arguments"),
+        "options": settings,
+        "input": {
+            "name": table.source.name,
+            "sha256": _digest(table.source),
+            "rows": table.n_rows,
+            "dropped_rows": table.n_dropped,
+            "positive_label": study.positive,
+        },
+        "criterion": goal and goal.name,
+        "results": results,
+        "comparisons": [
+            {"first": pair.first, "second": pair.second, "subgroup": pair.subgroup}
+            | pair.comparison.to_dict()
+            for pair in pairs
+        ],
+    }
+    return json.dumps(plain(record), indent=2, allow_nan=False)
+
+
+def read_rules(name: str) -> Rules:
+    """The decision rules in a file that holds the output of ``--json``."""
+    refusal = InputError(f"{name} is not a saved result; save one with roccvx analyze --json")
+    if not Path(name).exists():
+        raise InputError(f"there is no file {name!r}; save a result with roccvx analyze --json")
+    try:
+        with Path(name).open("rb") as file:
+            record = json.loads(file.read(MOST_BYTES))
+        results, options = record["results"], record["options"]
+        check_version(record)
+        rules = Rules({}, {}, options.get("by"), options.get("order"))
+        for result in results:
+            if saved := result["operating_point"]:
+                point = roccvx.OperatingPoint.from_dict(saved)
+                if point.threshold is not None:
+                    rules.points.setdefault(result["score"], {})[result["subgroup"]] = point
+                    rules.percent[result["score"]] = result["percent"]
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        raise refusal from None
+    if not rules.points:
+        raise InputError(f"{name} holds no threshold; save a result of roccvx analyze --json")
+    return rules
+
+
+def _result(finding: Finding) -> dict[str, Any]:
+    detector, curve = finding.detector, finding.curve
+    n_negative, n_positive = detector.sizes or (None, None)
+    return {
+        "score": detector.score,
+        "subgroup": detector.subgroup,
+        "percent": detector.percent,
+        "n_negative": n_negative,
+        "n_positive": n_positive,
+        "auc": finding.auc,
+        "auc_interval": finding.auc_interval,
+        "auc_bounds": finding.auc_bounds,
+        "method": curve and curve.method,
+        "curve_auc": curve and curve.auc(),
+        "operating_point": finding.point and finding.point.to_dict(),
+        "intervals": finding.intervals,
+        "notes": finding.notes,
+        "error": finding.error,
+    }
+
+
+def _digest(source: Source) -> str:
+    """The SHA-256 of the file, or of a folder's files one after another."""
+    digest = hashlib.sha256()
+    for path in source.parts:
+        with path.open("rb") as file:
+            hashlib.file_digest(file, lambda: digest)
+    return digest.hexdigest()

@@ -1,0 +1,194 @@
+"""The results in plain words."""
+
+import math
+import textwrap
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from roccvx.cli.findings import Finding, Pair
+from roccvx.cli.goal import Goal
+from roccvx.cli.inputs.detector import Detector, Study
+
+if TYPE_CHECKING:
+    from roccvx import Interval
+
+_WIDTH = 88
+_TITLES = {
+    "threshold": "threshold",
+    "sensitivity": "sensitivity (TPR)",
+    "specificity": "specificity",
+    "fpr": "false positive rate",
+    "precision": "precision (PPV)",
+    "npv": "NPV",
+    "lr_positive": "LR+",
+    "lr_negative": "LR-",
+}
+_RATES = ("sensitivity", "specificity", "fpr", "precision", "npv")
+
+
+def as_words(
+    study: Study,
+    goal: Goal | None,
+    findings: Sequence[Finding],
+    pairs: Sequence[Pair],
+    options: Namespace,
+) -> str:
+    """What was read, each detector's results, and the comparisons."""
+    blocks = [_opening(study, goal, options)]
+    blocks += [_finding(finding, goal, options) for finding in findings]
+    if pairs:
+        blocks.append(_comparisons(pairs, options))
+    return "\n\n".join("\n".join(block) for block in blocks)
+
+
+def name_of(score: str, subgroup: str | None, options: Namespace) -> str:
+    """A detector's name, which shows its subgroup."""
+    if subgroup is None:
+        return f"{score}, all rows" if options.by else score
+    return f"{score}, {options.by} = {subgroup}" if options.by else f"table {subgroup}"
+
+
+def _opening(study: Study, goal: Goal | None, options: Namespace) -> Iterator[str]:
+    table = study.table
+    positive = f"; positive means {options.label} = {study.positive}" if study.positive else ""
+    yield from _wrapped(f"{table.source.name}: {_count(table.n_rows, 'row')}{positive}.")
+    if table.n_dropped:
+        dropped = _count(table.n_dropped, "more row")
+        yield from _wrapped(f"Dropped {dropped}; the first is {table.first_dropped}.")
+    if goal:
+        yield from _wrapped(f"Criterion: {goal.words}.")
+
+
+def _finding(finding: Finding, goal: Goal | None, options: Namespace) -> Iterator[str]:
+    detector = finding.detector
+    name = name_of(detector.score, detector.subgroup, options)
+    sizes = detector.sizes
+    yield f"{name} ({sizes[1]:,} positive, {sizes[0]:,} negative)" if sizes else name
+    if finding.auc is not None:
+        yield from _area(finding, finding.auc)
+    if goal and finding.point:
+        yield from _wrapped(f"Rule: {_rule(finding, options)}", "  ")
+        yield from _figures(finding, goal, options)
+        yield from _wrapped(_provenance(finding, options), "  ")
+    if finding.error:
+        yield from _wrapped(f"No result: {finding.error}.", "  ")
+    for note in finding.notes:
+        yield from _wrapped(note, "  ")
+
+
+def _area(finding: Finding, area: float) -> Iterator[str]:
+    interval = finding.auc_interval
+    yield f"  AUC {_with_interval(interval)}" if interval else f"  AUC {area:.4f}"
+    if finding.auc_bounds:
+        low, high = finding.auc_bounds
+        low, high = math.floor(low * 1e6) / 1e6, math.ceil(high * 1e6) / 1e6
+        yield f"  Streamed: the exact AUC of these rows lies from {low:.6f} to {high:.6f}."
+
+
+def _rule(finding: Finding, options: Namespace) -> str:
+    point, detector = finding.point, finding.detector
+    assert point
+    if point.threshold is None:
+        return "operate at the rates below; pass --threshold to learn the cut that gives them"
+    if options.order and math.isfinite(point.threshold):
+        word = options.order[int(point.threshold) - 1]
+        return f"positive if {detector.score} is {word} or {detector.direction}"
+    return point.rule(detector.score) + " (as a fraction: 20% is 0.2)" * detector.percent
+
+
+def _figures(finding: Finding, goal: Goal, options: Namespace) -> Iterator[str]:
+    titles, sign = dict(_TITLES), 1
+    if goal.name in ("bayes", "maximin"):
+        sign = 1 if options.gains else -1
+        stake = "gain" if options.gains else "cost"
+        titles["gain"] = f"{'expected' if goal.name == 'bayes' else 'worst-case'} {stake} a case"
+    elif goal.name == "utility":
+        titles["gain"] = "utility"
+    level = f"{100 * options.confidence:g}% interval" if finding.intervals else ""
+    lines = [("", "estimate", level)]
+    for key, title in titles.items():
+        if (estimate := getattr(finding.point, key)) is not None:
+            interval = finding.intervals.get(key)
+            values = [estimate, interval.low, interval.high] if interval else [estimate]
+            if key == "gain":
+                values = [sign * values[0], *sorted(sign * value for value in values[1:])]
+            shown = _spelt(key, values, finding.detector, options)
+            lines.append((title, shown[0], " to ".join(shown[1:])))
+    left, middle = (max(len(line[column]) for line in lines) for column in (0, 1))
+    for title, estimate, ends in lines:
+        yield f"    {title:{left}}  {estimate:>{middle}}   {ends}".rstrip()
+
+
+def _spelt(key: str, values: list[float], detector: Detector, options: Namespace) -> list[str]:
+    if key != "threshold" or detector.categories is None:
+        return _rounded(values, rates=key in _RATES)
+    if not options.order:
+        return [f"{value:g}" for value in values]
+    return [options.order[int(v) - 1] if math.isfinite(v) else f"{v:g}" for v in values]
+
+
+def _provenance(finding: Finding, options: Namespace) -> str:
+    point, curve = finding.point, finding.curve
+    assert point and curve
+    words = f"The figures are read off the {curve.method} curve"
+    if finding.intervals:
+        words += f", with intervals from {options.resamples:,} resamples (seed {options.seed})"
+    if point.observed is not None and not options.weight:
+        tp, fp, fn, tn = (round(count) for count in point.observed)
+        words += (
+            f". In these data the rule finds {tp:,} of {_count(tp + fn, 'positive')} and "
+            f"wrongly flags {fp:,} of {_count(fp + tn, 'negative')}"
+        )
+    if options.prior_range or options.criterion == "maximin":
+        words += f". The least favourable prior is {point.prior:.3g}"
+    return words + "."
+
+
+def _comparisons(pairs: Sequence[Pair], options: Namespace) -> Iterator[str]:
+    adjusted = ", not adjusted for their number" * (len(pairs) > 1)
+    yield f"Differences in AUC (DeLong's paired test{adjusted})"
+    for pair in pairs:
+        name = name_of(f"{pair.first} - {pair.second}", pair.subgroup, options)
+        pvalue = pair.comparison.pvalue
+        chance = f"p = {pvalue:.2g}" if pvalue > 1e-300 else "p < 1e-300"
+        yield f"  {name}: {_with_interval(pair.comparison.difference)}, {chance}"
+
+
+def _with_interval(interval: "Interval") -> str:
+    values = [interval.estimate, interval.low, interval.high]
+    estimate, low, high = _rounded(values, rates=True, places=4)
+    return f"{estimate} ({100 * interval.confidence_level:g}% interval {low} to {high})"
+
+
+def _rounded(values: Sequence[float], *, rates: bool, places: int = 3) -> list[str]:
+    """Figures to one number of places: enough to tell them apart, and a rate from 0 and from 1."""
+    finite = [value for value in values if math.isfinite(value)] or [0.0]
+    width = max(finite) - min(finite)
+    if rates:
+        scale = min(abs(finite[0]), abs(1 - finite[0])) or 1
+        places = min(max(places, _places(scale, 2), _places(width or 1, 2)), 9)
+    elif not 1e-6 < (size := max(map(abs, finite)) or 1) < 1e15:
+        return [f"{value:.6g}" for value in values]
+    else:
+        places = min(max(0, _places(abs(finite[0]) or size, 3), _places(width or size, 2)), 15)
+    return [f"{value:z.{places}f}" for value in values]
+
+
+def _places(size: float, digits: int) -> int:
+    return digits - 1 - math.floor(math.log10(size))
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _wrapped(text: str, indent: str = "") -> list[str]:
+    return textwrap.wrap(
+        text,
+        _WIDTH,
+        initial_indent=indent,
+        subsequent_indent=indent,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from roccvx.errors import InputError as InputError
     from roccvx.errors import SolverError as SolverError
     from roccvx.ranks import auc as auc
+    from roccvx.sketch import Sketch as Sketch
     from roccvx.uncertainty.delong import auc_interval as auc_interval
     from roccvx.uncertainty.delong import compare_auc as compare_auc
     from roccvx.uncertainty.interval import Comparison as Comparison
@@ -23,6 +24,7 @@ _EXPORTS = {
     "data.examples": ["load_example"],
     "errors": ["InfeasibleError", "InputError", "SolverError"],
     "ranks": ["auc"],
+    "sketch": ["Sketch"],
     "uncertainty.delong": ["auc_interval", "compare_auc"],
     "uncertainty.interval": ["Comparison", "Interval"],
 }

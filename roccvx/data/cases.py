@@ -34,6 +34,7 @@ class Cases:
     counts: Ints | None = None
     weights: Floats | None = None
     groups: Numbers | None = None
+    neg_label: Any = None
 
     @property
     def masses(self) -> Floats | None:
@@ -67,7 +68,10 @@ def read_cases(
         columns["groups"] = checks.column("groups", groups)
     columns = complete_rows(columns, nan_policy)
 
-    columns["y_true"], pos_label = _positives(columns["y_true"], pos_label, both_classes)
+    labels = columns["y_true"]
+    positive, pos_label = _positives(labels, pos_label, both_classes)
+    neg_label = None if positive.all() else labels.item(int(positive.argmin()))
+    columns["y_true"] = positive
     for name in "counts", "sample_weight":
         if name in columns and not checks.amounts(name, columns[name]).all():
             columns = _keep(columns, columns[name] > 0)
@@ -86,6 +90,7 @@ def read_cases(
         _counts(columns["counts"]) if "counts" in columns else None,
         _weights(columns["sample_weight"]) if "sample_weight" in columns else None,
         _groups(columns["groups"]) if "groups" in columns else None,
+        neg_label,
     )
 
 

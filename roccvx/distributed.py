@@ -1,0 +1,108 @@
+"""A `Sketch` of Dask arrays or data frame columns. It needs ``roccvx[distributed]``."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import dask
+import dask.array as da
+import dask.dataframe as dd
+import pandas as pd
+
+from roccvx.data import checks
+from roccvx.data.cases import Direction, NanPolicy
+from roccvx.errors import InputError
+from roccvx.sketch import Sketch
+
+_FAN_IN = 4
+"""Sketches that one task adds. More means fewer merges, and more sketches waiting in memory."""
+
+
+def sketch(
+    y_true: Any,
+    y_score: Any,
+    *,
+    pos_label: object = None,
+    direction: Direction = "higher",
+    counts: Any = None,
+    nan_policy: NanPolicy = "raise",
+) -> Sketch:
+    """Sketch each chunk where it lies and add the sketches in a tree, on Dask's current scheduler.
+
+    Parameters
+    ----------
+    y_true, y_score, counts : Dask arrays of shape (n,), or columns of one Dask data frame
+    pos_label, direction, nan_policy
+        As in `roccvx.auc`.
+
+    Examples
+    --------
+    >>> labels = da.from_array([0, 0, 1, 1], chunks=2)
+    >>> sketch(labels, da.from_array([1, 3, 2, 4], chunks=3)).auc().estimate
+    0.75
+    """
+    checks.choice("direction", direction, ("higher", "lower"))
+    checks.choice("nan_policy", nan_policy, ("raise", "omit"))
+    columns = {"y_true": y_true, "y_score": y_score} | (
+        {} if counts is None else {"counts": counts}
+    )
+    leaf = partial(_leaf, pos_label, direction, nan_policy)
+    framed = any(isinstance(column, dd.Series | dd.DataFrame) for column in columns.values())
+    level = (_from_partitions if framed else _from_blocks)(leaf, columns)
+    while len(level) > 1:
+        level = [
+            dask.delayed(sum)(level[at : at + _FAN_IN]) for at in range(0, len(level), _FAN_IN)
+        ]
+    result: Sketch = level[0].compute()
+    return result
+
+
+def _leaf(pos_label: object, direction: Direction, nan_policy: NanPolicy, *chunks: Any) -> Sketch:
+    y_true, y_score, counts = chunks if len(chunks) == 3 else (*chunks, None)
+    empty = Sketch(pos_label=pos_label, direction=direction)
+    return empty.update(y_true, y_score, counts=counts, nan_policy=nan_policy)
+
+
+def _from_blocks(leaf: Callable[..., Sketch], columns: dict[str, Any]) -> list[Any]:
+    arrays = {name: da.asarray(column) for name, column in columns.items()}
+    for name, array in arrays.items():
+        if array.ndim != 1:
+            raise InputError(f"{name} has shape {array.shape}; pass a single column of values")
+    scores, blocks = arrays["y_score"], []
+    for name, array in arrays.items():
+        if array.size == scores.size:
+            array = array.rechunk(scores.chunks)
+        # After a filter the sizes are NaN, and only the chunks themselves can be compared.
+        elif not pd.isna(array.size + scores.size) or array.numblocks != scores.numblocks:
+            raise InputError(
+                f"{name} has {array.size} rows in {array.npartitions} chunks, but y_score has "
+                f"{scores.size} in {scores.npartitions}; pass one value a row, after "
+                "compute_chunk_sizes() if a size is unknown"
+            )
+        # Optimising each column alone would repeat the work that they share.
+        blocks.append(array.to_delayed(optimize_graph=False))
+    return [dask.delayed(leaf)(*chunks) for chunks in zip(*blocks, strict=True)]
+
+
+def _from_partitions(leaf: Callable[..., Sketch], columns: dict[str, Any]) -> list[Any]:
+    for name, column in columns.items():
+        if not isinstance(column, dd.Series):
+            raise InputError(
+                f"{name} is a {type(column).__name__}; pass columns of one Dask data frame"
+            )
+    if len({column.npartitions for column in columns.values()}) > 1:
+        raise _unaligned()
+    boxed = dd.map_partitions(
+        partial(_boxed, leaf), *columns.values(), meta=(None, object), align_dataframes=False
+    )
+    return [dask.delayed(sum)(partition) for partition in boxed.to_delayed()]
+
+
+def _boxed(leaf: Callable[..., Sketch], *columns: Any) -> Any:
+    if not all(column.index.equals(columns[0].index) for column in columns):
+        raise _unaligned()
+    return pd.Series([leaf(*columns)], dtype=object)
+
+
+def _unaligned() -> InputError:
+    return InputError("the columns are partitioned differently; join them in one data frame first")

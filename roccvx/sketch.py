@@ -1,0 +1,189 @@
+"""A summary of bounded size, for more scores than fit in memory."""
+
+import copy
+from dataclasses import asdict, dataclass, replace
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from roccvx.data import checks
+from roccvx.data.bins import MOST_BINS, Bins, binned, merged
+from roccvx.data.cases import CLASSES, MOST_CASES, Direction, NanPolicy, read_cases
+from roccvx.errors import InputError
+
+if TYPE_CHECKING:
+    from roccvx.curve import Curve
+    from roccvx.uncertainty.interval import Interval
+
+_MOST_PARTS = 256
+"""Small chunks wait to be merged together, since a merge costs as much as a large chunk."""
+
+
+@dataclass(frozen=True, slots=True)
+class AucBounds:
+    """The exact AUC of the scores that a sketch has seen is certain to lie from `low` to `high`."""
+
+    estimate: float
+    low: float
+    high: float
+
+    def to_dict(self) -> dict[str, float]:
+        """The fields, fit for JSON."""
+        return asdict(self)
+
+
+class Sketch:
+    """Labelled scores, summarised chunk by chunk in about 8 MB.
+
+    Sketches add with ``+`` or ``sum`` and pickle. The result is the same for any order and any
+    partition of the rows, and no range is given in advance.
+
+    Parameters
+    ----------
+    pos_label, direction
+        As in `auc`.
+
+    Examples
+    --------
+    >>> monday = Sketch().update([0, 0, 1], [1, 3, 2])
+    >>> tuesday = Sketch().update([1], [4])
+    >>> (monday + tuesday).auc()
+    AucBounds(estimate=0.75, low=0.75, high=0.75)
+    """
+
+    def __init__(self, *, pos_label: object = None, direction: Direction = "higher") -> None:
+        checks.choice("direction", direction, ("higher", "lower"))
+        self._pos_label, self._direction = pos_label, direction
+        self._labels: tuple[Any, Any] = (None, pos_label)
+        self._sizes = (0, 0)
+        self._parts = [Bins(np.empty(0), np.empty(0), np.empty((2, 0), np.int64))]
+
+    @property
+    def n_negative(self) -> int:
+        """The number of negative cases seen."""
+        return self._sizes[0]
+
+    @property
+    def n_positive(self) -> int:
+        """The number of positive cases seen."""
+        return self._sizes[1]
+
+    def update(
+        self,
+        y_true: ArrayLike,
+        y_score: ArrayLike,
+        *,
+        counts: ArrayLike | None = None,
+        nan_policy: NanPolicy = "raise",
+    ) -> Self:
+        """Add a chunk, which may hold one class or no rows, and return this sketch.
+
+        The arguments are as in `auc`. A chunk that is refused leaves the sketch as it was.
+        """
+        cases = read_cases(
+            y_true,
+            y_score,
+            pos_label=self._pos_label,
+            direction=self._direction,
+            counts=counts,
+            nan_policy=nan_policy,
+            both_classes=False,
+        )
+        if cases.scores.size:
+            chunk = copy.copy(self)
+            for part in binned(cases, self._parts[0].level):
+                chunk._absorb([part], (cases.neg_label, cases.pos_label))
+            vars(self).update(vars(chunk))
+        return self
+
+    def auc(self) -> AucBounds:
+        """The AUC, between bounds that allow for any order of the scores within each bin."""
+        return AucBounds(*self._both_classes().area_bounds())
+
+    def auc_interval(self, *, confidence_level: float = 0.95) -> "Interval":
+        """The default interval of `auc_interval`, widened by the bounds of `auc`."""
+        from roccvx.uncertainty.delong import auc_interval
+
+        counts, bounds = self._both_classes().counts, self.auc()
+        labels, ranks = np.indices(counts.shape).reshape(2, -1)
+        tied = auc_interval(labels, ranks, counts=counts.ravel(), confidence_level=confidence_level)
+        slack = (bounds.high - bounds.low) / 2
+        low, high = max(tied.low - slack, 0.0), min(tied.high + slack, 1.0)
+        return replace(tied, estimate=bounds.estimate, low=low, high=high)
+
+    def fit(self, method: Any = "auto") -> "Curve":
+        """A curve, as from `fit`, with thresholds on the scores' scale. It can be bootstrapped."""
+        from roccvx.api import fit_tally
+
+        bins = self._both_classes()
+        return fit_tally(
+            bins.tally(),
+            direction=self._direction,
+            pos_label=self._labels[1],
+            method=method,
+            edges=(bins.lows, bins.highs),
+        )
+
+    def __add__(self, other: "Sketch") -> Self:
+        if not isinstance(other, Sketch):
+            return NotImplemented
+        if other._direction != self._direction:
+            raise InputError(
+                f"one sketch has direction={self._direction!r} and the other "
+                f"{other._direction!r}; build both alike"
+            )
+        total = copy.copy(self)
+        total._absorb(other._parts, other._labels)
+        total._pos_label = other._pos_label if self._pos_label is None else self._pos_label
+        return total
+
+    def __radd__(self, other: Literal[0]) -> Self:
+        return copy.copy(self) if other == 0 else NotImplemented
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))  # attributes are replaced, never changed in place
+        return twin
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_parts": [merged(self._parts)]}
+
+    def __sizeof__(self) -> int:
+        return sum(2 * part.lows.nbytes + part.counts.nbytes for part in self._parts)
+
+    def __repr__(self) -> str:
+        return (
+            f"Sketch({self.n_negative:,} negatives, {self.n_positive:,} positives, "
+            f"pos_label={self._labels[1]!r}, direction={self._direction!r})"
+        )
+
+    def _absorb(self, parts: list[Bins], labels: tuple[Any, Any]) -> None:
+        negative, positive = map(_agreed, CLASSES, self._labels, labels)
+        added = sum(part.counts.sum(axis=1, keepdims=True) for part in parts)
+        n_negative, n_positive = np.add(self._sizes, np.ravel(added)).tolist()
+        if n_negative + n_positive > MOST_CASES:
+            raise InputError("counts sum past the limit of 2**53; divide them by a common factor")
+        parts = self._parts + parts
+        if len(parts) > _MOST_PARTS or sum(part.lows.size for part in parts[1:]) > MOST_BINS:
+            parts = [merged(parts)]
+        self._parts, self._labels = parts, (negative, positive)
+        self._sizes = n_negative, n_positive
+
+    def _both_classes(self) -> Bins:
+        if 0 in self._sizes:
+            raise InputError(
+                f"{self} has no {CLASSES[self._sizes.index(0)]} cases; "
+                "update it with both classes, and check pos_label"
+            )
+        self._parts = [merged(self._parts)]
+        return self._parts[0]
+
+
+def _agreed(name: str, ours: object, theirs: object) -> object:
+    if ours is not None and theirs is not None and ours != theirs:
+        raise InputError(
+            f"the {name} label is {ours!r} in some rows and {theirs!r} in others; "
+            "keep the rows of two classes, and check pos_label"
+        )
+    return theirs if ours is None else ours

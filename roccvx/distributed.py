@@ -46,7 +46,11 @@ def sketch(
     columns = {"y_true": y_true, "y_score": y_score} | (
         {} if counts is None else {"counts": counts}
     )
-    leaf = partial(_leaf, pos_label, direction, nan_policy)
+
+    def leaf(labels: Any, scores: Any, repeats: Any = None) -> Sketch:
+        empty = Sketch(pos_label=pos_label, direction=direction)
+        return empty.update(labels, scores, counts=repeats, nan_policy=nan_policy)
+
     framed = any(isinstance(column, dd.Series | dd.DataFrame) for column in columns.values())
     level = (_from_partitions if framed else _from_blocks)(leaf, columns)
     while len(level) > 1:
@@ -55,12 +59,6 @@ def sketch(
         ]
     result: Sketch = level[0].compute()
     return result
-
-
-def _leaf(pos_label: object, direction: Direction, nan_policy: NanPolicy, *chunks: Any) -> Sketch:
-    y_true, y_score, counts = chunks if len(chunks) == 3 else (*chunks, None)
-    empty = Sketch(pos_label=pos_label, direction=direction)
-    return empty.update(y_true, y_score, counts=counts, nan_policy=nan_policy)
 
 
 def _from_blocks(leaf: Callable[..., Sketch], columns: dict[str, Any]) -> list[Any]:

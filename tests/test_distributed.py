@@ -40,12 +40,12 @@ def test_filtered_collections_with_every_option():
     frame = dd.from_pandas(TABLE.assign(score=TABLE.score.where(TABLE.score < 2)), npartitions=6)
     frame = frame[frame.n > 0]
     rows = frame.compute()
-    expected = Sketch(pos_label="ill", direction="lower")
-    expected.update(rows.state, rows.score, counts=rows.n, nan_policy="omit")
-    columns = frame.state, frame.score, frame.n
+    expected = Sketch(pos_label=False, direction="lower")
+    expected.update(rows.state == "ill", rows.score, counts=rows.n, nan_policy="omit")
+    columns = (frame.state == "ill").astype(bool), frame.score, frame.n
     for labels, scores, counts in columns, [column.to_dask_array() for column in columns]:
         found = sketch(
-            labels, scores, pos_label="ill", direction="lower", counts=counts, nan_policy="omit"
+            labels, scores, pos_label=False, direction="lower", counts=counts, nan_policy="omit"
         )
         assert (repr(found), found.auc()) == (repr(expected), expected.auc())
 

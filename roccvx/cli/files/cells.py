@@ -186,12 +186,13 @@ def _decimal_mark(cells: pa.Array, delimiter: str | None) -> str | None:
 
 
 def _cast(cells: pa.Array) -> pa.Array:
-    """Whole numbers stay whole, because floats cannot tell the largest apart."""
-    with suppress(pa.ArrowInvalid):
-        cells[:100].cast(pa.int64())  # a failing cast is slow, so try a few first
-        return cells.cast(pa.int64())
-    cells[:100].cast(pa.float64())
-    return cells.cast(pa.float64())
+    """Floats, unless the cells are whole numbers too large for floats to tell apart."""
+    cells[:100].cast(pa.float64())  # a failing cast is slow, so try a few first
+    floats = cells.cast(pa.float64())
+    if (pc.max(pc.abs(floats)).as_py() or 0) >= 2**53:
+        with suppress(pa.ArrowInvalid):
+            return cells.cast(pa.int64())
+    return floats
 
 
 def _matching(cells: pa.Array, pattern: str) -> Bools:

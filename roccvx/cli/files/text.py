@@ -141,7 +141,7 @@ def _delimiter(lines: list[str], names: Sequence[str]) -> str:
             lone = ";" if "," in "".join(lines) else ","
             delimiters = "".join(sorted(ends & set(_DELIMITERS))) or lone
             break
-    sample = "".join(lines[:_LINES_SNIFFED])[:_CHARACTERS_SNIFFED]
+    sample = "".join(lines[:_LINES_SNIFFED])[:_CHARACTERS_SNIFFED].replace("\0", "")
     dialect = clevercsv.Detector().detect(sample, delimiters=list(delimiters))
     return (dialect and dialect.delimiter) or delimiters[0]
 
@@ -150,16 +150,20 @@ def _parsed(source: Source, layout: _Layout) -> Iterator[Batch]:
     header = layout.header
     fields = [str(index) for index in range(len(header.cells))]
     skipped: list[int] = []
+    short: list[int] = []
     ragged: list[tuple[int, int, str]] = []
 
     def note(line: pa.csv.InvalidRow) -> str:
         row = line.number - layout.lines_above_data + header.row
         # For each skipped row, keep the number of rows that were read before it.
         skipped.append(row - header.row - 1 - len(skipped))
-        if tidy(line.text.replace(layout.delimiter, "")).strip("\x1a"):
-            ragged.append((row, line.actual_columns, line.text))
-            return "error"
-        return "skip"
+        if not tidy(line.text.replace(layout.delimiter, "")).strip("\x1a"):
+            return "skip"
+        if source.drop_missing and line.actual_columns < len(fields) and "\n" not in line.text:
+            short.append(row)
+            return "skip"
+        ragged.append((row, line.actual_columns, line.text))
+        return "error"
 
     n_read, spans_lines = 0, False
     try:
@@ -192,15 +196,19 @@ def _parsed(source: Source, layout: _Layout) -> Iterator[Batch]:
             _check_quotes(source, layout)
         if ragged:
             row, width, line = ragged[0]
+            remedy = f"put quotes around any cell that holds {layout.delimiter!r}"
+            if width < len(fields):
+                remedy = "complete the row, or pass --drop-missing to leave such rows out"
             raise InputError(
-                f"{source.name}, row {row}: {width} cells under a header of {len(fields)}, in "
-                f"{line[:60]!r}; delete the row if it is a note, else give it one cell a column "
-                f"and put quotes around any cell that holds {layout.delimiter!r}"
+                f"{source.name}, row {row}: the header has {len(fields)} cells, but this row has "
+                f"{width}, in {line[:60]!r}; {remedy}"
             ) from None
         if not re.search("Empty CSV file|Could not skip initial", str(error)):
             raise
     if spans_lines:
         _check_quotes(source, layout)
+    nothing = [pa.nulls(len(short), pa.string())] * len(header.positions)
+    yield Batch(source.name, header, np.array(short, dtype=np.int64), nothing, layout.delimiter)
 
 
 def _decoded(cells: pa.Array) -> pa.Array:

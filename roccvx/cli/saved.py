@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import roccvx
-from roccvx.cli.files.source import Source
+from roccvx.cli.files.source import Source, first_bytes
 from roccvx.cli.findings import Finding, Pair
 from roccvx.cli.goal import Goal
 from roccvx.cli.inputs.detector import Study
@@ -19,8 +19,10 @@ from roccvx.records import FORMAT_VERSION, check_version, plain
 if TYPE_CHECKING:
     from roccvx import OperatingPoint
 
-MOST_BYTES = 10**9
+MOST_BYTES = 2**28
+"""Ten thousand subgroups take a tenth of this, so a longer file is something else."""
 
+_REMEDY = "save a result with roccvx analyze --json"
 _HEADLINE = ("auc", "auc_interval", "operating_point", "intervals")
 """What of the first result is repeated at the top, where a script with one score looks."""
 
@@ -72,14 +74,12 @@ def as_json(
 
 def read_rules(name: str) -> Rules:
     """The decision rules in a file that holds the output of ``--json``."""
-    refusal = InputError(f"{name} is not a saved result; save one with roccvx analyze --json")
     if not Path(name).exists():
-        raise InputError(f"there is no file {name!r}; save a result with roccvx analyze --json")
+        raise InputError(f"there is no file {name!r}; {_REMEDY}")
     try:
-        with Path(name).open("rb") as file:
-            record = json.loads(file.read(MOST_BYTES))
+        record = json.loads(first_bytes(Path(name), MOST_BYTES))
+        check_version({"format_version": record["format_version"]})
         results, options = record["results"], record["options"]
-        check_version(record)
         rules = Rules({}, {}, options.get("by"), options.get("order"))
         for result in results:
             if saved := result["operating_point"]:
@@ -90,9 +90,9 @@ def read_rules(name: str) -> Rules:
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-        raise refusal from None
+        raise InputError(f"{name} is not a saved result; {_REMEDY}") from None
     if not rules.points:
-        raise InputError(f"{name} holds no threshold; save a result of roccvx analyze --json")
+        raise InputError(f"{name} holds no threshold; {_REMEDY}")
     return rules
 
 

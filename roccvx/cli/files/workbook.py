@@ -76,16 +76,13 @@ def _sheet(source: Source, names: Sequence[str]) -> CalamineSheet:
                     f"{MOST_BYTES / 1e9:.0f} GB; save the table as CSV or Parquet"
                 )
     try:
-        with (
-            source.path.open("rb") as file,
-            CalamineWorkbook.from_filelike(file, load_merged_cells=False) as book,
-        ):
+        with source.path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             titles = book.sheet_names
             chosen = [t for t in titles if source.sheet is None or names_held([t], [source.sheet])]
-            sheets = [book.get_sheet_by_name(title) for title in chosen]
+            sheets = [book.get_sheet_by_name(title, load_merged_cells=False) for title in chosen]
     except CalamineError as error:
         raise InputError(
-            f"{source.name} cannot be read as a workbook ({error}); save the table as xlsx or CSV"
+            f"{source.name} cannot be read as a workbook ({error}); save the table alone as CSV"
         ) from None
     if not sheets:
         raise InputError(f"{source.name} has no sheet {source.sheet!r}; it has {listed(titles)}")

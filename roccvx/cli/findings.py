@@ -175,7 +175,7 @@ def _name_ratings(finding: Finding, categories: Numbers) -> None:
 
     assert finding.point
     threshold = rating(finding.point.threshold)
-    finding.point = replace(finding.point, threshold=threshold, direction=direction)
+    finding.point = replace(finding.point, threshold=threshold, direction=direction, digits=15)
     if interval := finding.intervals.get("threshold"):
         low, high = sorted([rating(interval.low, np.floor), rating(interval.high)])
         finding.intervals["threshold"] = replace(

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from roccvx.arrays import Bools, Floats, Numbers
+from roccvx.arrays import Floats, Numbers
 from roccvx.data import checks
 from roccvx.data.cases import Cases, Direction, NanPolicy, read_cases
 from roccvx.data.sorting import classes, ranking, sort_both, sort_keys
 from roccvx.errors import InputError
-from roccvx.kernels.merging import points_by_blocks, points_by_pairs, weighted_area
-from roccvx.kernels.sorting import plain_positives
+from roccvx.kernels.merging import points_by_blocks, points_by_pairs, points_in_order, weighted_area
+from roccvx.kernels.sorting import plain_positives, plain_weights, trend
 
 _FEW_PAIRS = 25_000
 """Up to here, comparing every pair is quicker than sorting."""
@@ -22,6 +22,7 @@ _CELLS_AT_ONCE = 2**18
 
 _PLAIN_LABELS = frozenset(map(np.dtype, "?bBilqfd"))
 _PLAIN_SCORES = frozenset(map(np.dtype, "ilqfd"))
+_PLAIN_WEIGHTS = frozenset(map(np.dtype, "d"))
 
 
 def auc(
@@ -66,14 +67,11 @@ def auc(
     >>> auc([0, 0, 1, 1], [[1, 5], [3, 5], [2, 5], [4, 5]])
     array([0.75, 0.5 ])
     """
-    defaults = pos_label is None and counts is None and sample_weight is None
-    if defaults and direction == "higher" and nan_policy == "raise":
-        labels, scores = _plain(y_true, _PLAIN_LABELS), _plain(y_score, _PLAIN_SCORES)
-        # One pass vouches for the commonest input, where full validation would outlast the sum.
-        if labels is not None and scores is not None and labels.size == scores.size:
-            n_positive = plain_positives(labels, scores)
-            if 0 < n_positive < labels.size:
-                return _counted_area(labels, scores, n_positive, direction)
+    defaults = pos_label is None and counts is None and nan_policy == "raise"
+    if defaults and direction in ("higher", "lower"):
+        area = _plain_area(y_true, y_score, sample_weight, direction)
+        if area is not None:
+            return area
 
     read = partial(
         read_cases,
@@ -88,10 +86,22 @@ def auc(
     return _areas(read, scores) if scores.ndim == 2 else _area(read(scores))
 
 
-def _plain(values: ArrayLike, dtypes: frozenset[np.dtype]) -> Numbers | None:
-    if type(values) is np.ndarray and values.ndim == 1 and values.dtype in dtypes:
-        return values
+def _plain_area(labels: Any, scores: Any, weights: Any, direction: Direction) -> float | None:
+    """The area of the commonest input, vouched for in one pass since validation takes longer."""
+    if not (_plain(labels, _PLAIN_LABELS) and _plain(scores, _PLAIN_SCORES)):
+        return None
+    n_positive = plain_positives(labels, scores) if labels.size == scores.size else 0
+    if not 0 < n_positive < labels.size:
+        return None
+    if weights is None:
+        return _counted_area(labels, scores, n_positive, direction)
+    if _plain(weights, _PLAIN_WEIGHTS) and weights.size == labels.size and plain_weights(weights):
+        return _marker_area(labels, scores, weights, direction)
     return None
+
+
+def _plain(values: object, dtypes: frozenset[np.dtype]) -> bool:
+    return type(values) is np.ndarray and values.ndim == 1 and values.dtype in dtypes
 
 
 def _area(cases: Cases) -> float:
@@ -99,7 +109,7 @@ def _area(cases: Cases) -> float:
 
 
 def _marker_area(
-    positive: Bools, scores: Numbers, masses: Floats | None, direction: Direction
+    positive: Numbers, scores: Numbers, masses: Floats | None, direction: Direction
 ) -> float:
     if masses is None:
         n_positive = int(np.count_nonzero(positive))
@@ -109,14 +119,16 @@ def _marker_area(
 
 
 def _counted_area(positive: Numbers, keys: Numbers, n_positive: int, direction: Direction) -> float:
-    negatives, positives = classes(positive, keys, n_positive)
-    pairs = n_positive * negatives.size
+    pairs, rising = n_positive * (keys.size - n_positive), direction == "higher"
     if pairs <= _FEW_PAIRS:
-        points = points_by_pairs(negatives, positives)
+        points = points_by_pairs(*classes(positive, keys, n_positive))
+    elif way := trend(keys):
+        points, rising = points_in_order(positive, keys), rising == (way > 0)
     else:
+        negatives, positives = classes(positive, keys, n_positive)
         sort_both(negatives, positives)
         points = points_by_blocks(negatives, positives)
-    return (points if direction == "higher" else 2 * pairs - points) / (2 * pairs)
+    return (points if rising else 2 * pairs - points) / (2 * pairs)
 
 
 def _areas(read: partial[Cases], matrix: Numbers) -> Floats:

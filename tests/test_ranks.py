@@ -68,9 +68,12 @@ def test_sorted_walk_in_any_row_order(prevalence, digits):
     labels = (rng.random(2003) < prevalence).astype(int)
     scores = rng.normal(labels, 2).round(digits)
     expected = pytest.approx(by_pairs(labels, scores), abs=1e-14)
+    weights = rng.exponential(size=2003)
+    weighted = pytest.approx(by_pairs(labels, scores, weights), abs=1e-13)
     for order in rng.permutation(2003), scores.argsort(), (-scores).argsort():
         assert auc(labels[order], scores[order]) == expected
-    assert auc(labels, -scores, direction="lower") == expected
+        assert auc(labels[order], scores[order], sample_weight=weights[order]) == weighted
+        assert auc(labels[order], -scores[order], direction="lower") == expected
 
 
 @pytest.mark.parametrize(
@@ -86,6 +89,12 @@ def test_sorted_walk_in_any_row_order(prevalence, digits):
 def test_plain_arrays_are_still_validated(labels, scores, message):
     with pytest.raises(InputError, match=message):
         auc(np.array(labels), np.array(scores))
+
+
+@pytest.mark.parametrize("weights", [[1, -1.0, 1], [1, np.nan, 1], [1, np.inf, 1], [1.0, 1]])
+def test_plain_weights_are_still_validated(weights):
+    with pytest.raises(InputError, match="sample_weight"):
+        auc(np.array([0, 1, 1]), np.arange(3.0), sample_weight=np.array(weights))
 
 
 def test_columns_of_a_matrix():

@@ -15,6 +15,9 @@ _Out = TypeVar("_Out")
 _THREADED_ROWS = 100_000
 """From here on, a second thread saves more than it takes to start."""
 
+_PACKED_ROWS = 500
+"""Below this, one call of ``argsort`` beats the several passes of `ranking`."""
+
 _TOP_BIT = np.uint64(1 << 63)
 
 
@@ -65,23 +68,28 @@ def sort_both(negatives: Numbers, positives: Numbers) -> None:
 
 
 def ranking(keys: Numbers) -> tuple[Ints, Numbers]:
-    """The rows in ascending order of `keys`, and the keys in that order.
+    """The rows in ascending order of `keys`, and the keys in that order (perhaps themselves).
 
     Sorting values is several times faster than ``argsort``. So the row numbers ride in the keys'
     last bits, and the few near ties that this leaves out of order are put right afterwards.
     """
+    if keys.size < _PACKED_ROWS:
+        return _argsorted(keys)
     if way := trend(keys):
-        return np.arange(keys.size)[::way].copy(), keys[::way].copy()
+        order = np.arange(keys.size) if way > 0 else np.arange(keys.size - 1, -1, -1)
+        return order, np.ascontiguousarray(keys[::way])
     order = keys.astype(np.float64).view(np.int64)
     mask = (1 << keys.size.bit_length()) - 1
     pack(order, mask)
     order.sort()
     order &= mask
     ranked = keys.take(order)
-    if not settle(ranked, order):
-        order = keys.argsort()
-        ranked = keys.take(order)
-    return order, ranked
+    return (order, ranked) if settle(ranked, order) else _argsorted(keys)
+
+
+def _argsorted(keys: Numbers) -> tuple[Ints, Numbers]:
+    order = keys.argsort()
+    return order, keys.take(order)
 
 
 def _sort(keys: Numbers) -> None:

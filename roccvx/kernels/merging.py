@@ -68,7 +68,23 @@ def points_by_blocks(negatives: Numbers, positives: Numbers) -> int:
 
 
 @kernel
-def weighted_area(keys: Numbers, order: Ints, positive: Bools, masses: Floats) -> float:
+def points_in_order(positive: Numbers, keys: Numbers) -> int:
+    """The same for rows that come sorted, counting later rows as higher."""
+    negatives = negatives_below = positives_tied = points = 0
+    previous = keys[0]
+    for row in range(keys.size):
+        tie, previous = keys[row] == previous, keys[row]
+        negatives_below = negatives_below if tie else negatives
+        positives_tied = positives_tied if tie else 0
+        hit = positive[row] != 0
+        points += hit * (negatives_below + negatives) + (1 - hit) * positives_tied
+        negatives += 1 - hit
+        positives_tied += hit
+    return points
+
+
+@kernel
+def weighted_area(keys: Numbers, order: Ints, positive: Numbers, masses: Floats) -> float:
     """The AUC from ascending `keys`, the `order` of rows that they came in, and those rows."""
     negatives = positives = below = points = tied = 0.0
     for at in range(keys.size):

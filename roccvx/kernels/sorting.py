@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from roccvx.arrays import Ints, Numbers
+from roccvx.arrays import Floats, Ints, Numbers
 from roccvx.kernels import kernel
 
 _ALL_BUT_SIGN = np.iinfo(np.int64).max
@@ -22,6 +22,15 @@ def plain_positives(labels: Numbers, scores: Numbers) -> int:
         total += labels[row] == 1
         flaws += ((labels[row] != 0) & (labels[row] != 1)) | (scores[row] != scores[row])
     return 0 if flaws else total
+
+
+@kernel
+def plain_weights(weights: Floats) -> bool:
+    """Whether all weights are positive, and of sizes whose sums can be multiplied safely."""
+    flaws = 0
+    for row in range(weights.size):
+        flaws += 1 - ((weights[row] > 1e-100) & (weights[row] < 1e100))
+    return flaws == 0
 
 
 @kernel

@@ -14,7 +14,7 @@ Call = Callable[[], object]
 BATCH_SECONDS = 0.02
 """Quick calls are repeated for this long, so that the clock's own cost vanishes."""
 
-PATIENCE_SECONDS = 4.0
+PATIENCE_SECONDS = 2.0
 """Rounds go on for about this long, within the limits below."""
 
 FEWEST_ROUNDS, MOST_ROUNDS = 3, 9

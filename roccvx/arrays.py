@@ -1,5 +1,6 @@
-"""Names for the array types that pass between modules."""
+"""The array types that pass between modules."""
 
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,3 +11,9 @@ Ints: TypeAlias = NDArray[np.int64]
 Bools: TypeAlias = NDArray[np.bool_]
 Numbers: TypeAlias = NDArray[Any]
 """Real numbers in whichever dtype holds them exactly."""
+
+
+def each(function: Callable[[Numbers], Numbers], values: Numbers) -> Any:
+    """A function of flat arrays, applied to any shape. A scalar gives a Python number."""
+    results = function(values.ravel()).reshape(values.shape)
+    return results if values.ndim else results.item()

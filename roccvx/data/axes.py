@@ -1,0 +1,60 @@
+"""Ways to spread the cells along a line from 0 to 1, on which a spline is smooth.
+
+None changes when the scores are shifted or scaled.
+"""
+
+import numpy as np
+from scipy.special import boxcox, ndtri
+
+from roccvx.arrays import Floats
+from roccvx.data import urns
+from roccvx.data.sample import Sample
+from roccvx.data.scales import Edges
+
+_POWERS = np.linspace(-1, 2, 13)
+_OFFSET = 0.05
+"""Keeps the least score away from the pole of the Box-Cox transform."""
+
+
+def rank(sample: Sample, position: Floats) -> Floats:
+    """The probit of `u`."""
+    u, size = np.interp(position, np.arange(sample.u.size), sample.u), sample.effective.sum()
+    return _unit(ndtri((u * size + 0.5) / (size + 1)))
+
+
+def has_scores(sample: Sample) -> bool:
+    """Whether the cells span a range of scores."""
+    scale = sample.scale
+    return isinstance(scale, Edges) and bool(scale.line[0] < scale.line[-1])
+
+
+def score(sample: Sample, position: Floats) -> Floats:
+    """The score itself."""
+    assert isinstance(sample.scale, Edges)
+    return _unit(sample.scale.along(position))
+
+
+def box_cox(sample: Sample, position: Floats) -> Floats:
+    """The power of the score that makes the classes most nearly Gaussian."""
+    edges = score(sample, np.arange(sample.u.size, dtype=np.float64))
+    median = np.interp((1 + sample.u[1]) / 2, sample.u, edges)  # of what lies past the least score
+    middles = (edges[:-1] + edges[1:]) / 2 / max(median, 1e-100) + _OFFSET
+    shares = urns.per_cell(sample.rates[:, 0]).clip(0)
+    values = boxcox(middles, _POWERS[:, None])
+    variances = ((values[:, None] - (values @ shares.T)[..., None]) ** 2 * shares).sum(2)
+    fit = _POWERS * (shares @ np.log(middles)).sum() - np.log(variances + 1e-12).sum(1) / 2
+    line = score(sample, position) / max(median, 1e-100) + _OFFSET
+    return _unit(boxcox(line, _POWERS[fit.argmax()]))
+
+
+def tails(sample: Sample, position: Floats) -> Floats:
+    """The sum of the classes' own probit rates, which stretches both error rates' tails."""
+    size = sample.effective[:, None]
+    rates = np.minimum.accumulate(sample.at(position) / sample.above[:, 0, :1], axis=1)
+    return _unit(-ndtri((rates * size + 0.5) / (size + 1)).sum(0))
+
+
+def _unit(values: Floats) -> Floats:
+    """Ascending values moved onto [0, 1], without overflow."""
+    halves = values / 2 - values[0] / 2
+    return np.asarray(halves / halves[-1])

@@ -1,0 +1,56 @@
+"""Where to cut a long tally into the hundred or so cells that smooth methods see."""
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+from roccvx.arrays import Floats, Ints, Numbers
+from roccvx.data.scales import Edges, Scale, Steps
+
+_FEW_STEPS = 100
+"""Up to here every step is a cell."""
+
+_HEAVY = 0.01
+"""A step with this share of a class gets a cell of its own."""
+
+
+def cuts(above: Numbers, sizes: Floats, scale: Scale) -> Ints:
+    """Positions even in each class's own probit rate, and even in the score.
+
+    The first kind resolves low error rates, which need not lie in the tails of the pooled
+    scores. The second shows a valley between two modes, which ranks hide.
+    """
+    if scale.size <= _FEW_STEPS:
+        return np.arange(scale.size + 1)
+    found = [np.array([0, scale.size]), _even_in_score(scale, _levels(sizes.sum()) // 2)]
+    for masses, size in zip(above, sizes, strict=True):
+        reach = -ndtri(0.5 / (size + 1))
+        found.append(_first_within(masses, ndtr(np.linspace(-reach, reach, _levels(size)))))
+        step = _first_within(masses, np.arange(0, 1, _HEAVY)) - 1
+        heavy = step[masses[step] - masses[step + 1] > max(_HEAVY, 1.5 / size) * masses[0]]
+        found += [heavy, heavy + 1, step[:1] + 1]
+    return np.unique(np.concatenate(found))
+
+
+def _levels(size: float) -> int:
+    """Cells narrow as a spline's own resolution does, with the fifth root of the sample."""
+    return int(8 + 6 * min(size, 1e9) ** 0.2)
+
+
+def _first_within(above: Numbers, rates: Floats) -> Ints:
+    """The first position at which at most each rate of a class is left."""
+    limits = (rates * above[0]).astype(above.dtype)
+    return np.asarray(above.size - above[::-1].searchsorted(limits, "right"))
+
+
+def _even_in_score(scale: Scale, count: int) -> Ints:
+    """Cuts even over the finite scores, and cuts that set infinite ones apart."""
+    if not isinstance(scale, Steps | Edges):
+        return np.zeros(0, np.int64)
+    scores = scale.lows if isinstance(scale, Steps) else scale.edges
+    if scores.dtype.kind != "f":
+        return np.zeros(0, np.int64)
+    first, last = scores.searchsorted(-np.inf, "right"), scores.searchsorted(np.inf) - 1
+    share = np.linspace(0, 1, count)[1:-1]
+    inner = scores.searchsorted(scores[first] * (1 - share) + scores[last] * share)
+    ends = [first, last + isinstance(scale, Steps)]
+    return np.concatenate([inner, ends]).clip(0, scale.size)

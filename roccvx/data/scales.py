@@ -1,0 +1,261 @@
+"""How positions along a curve translate into thresholds, and back.
+
+A position runs from 0, where every case is called positive, to the number of cells, where none
+is. Whole positions lie between cells. Scales hold *oriented* scores, which are negated for
+``direction="lower"``, and their methods speak the user's scores.
+"""
+
+from bisect import bisect_left
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from roccvx.arrays import Bools, Floats, Ints, Numbers
+from roccvx.data.cases import Direction
+from roccvx.errors import InputError
+
+_NARROWEST = 1e-13
+"""A cell narrower than this share of its scores has too few floats inside to interpolate."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scale:
+    """Cells in order, with no thresholds."""
+
+    size: int
+    direction: Direction
+
+    @property
+    def has_thresholds(self) -> bool:
+        return type(self) is not Scale
+
+    @property
+    def chords(self) -> Bools:
+        """Which cells are one block of tied scores."""
+        return np.zeros(self.size, np.bool_)
+
+    def threshold(self, position: Numbers) -> Numbers:
+        """The threshold at each position; infinite at the two ends."""
+        inner = self._threshold(position)
+        ends = np.where(position <= 0, -np.inf, np.inf)
+        return self.orient(np.where((position <= 0) | (position >= self.size), ends, inner))
+
+    def locate(self, threshold: Numbers) -> Floats:
+        """The position of the rule that has each threshold."""
+        if threshold.dtype.kind != "f" and (abs(threshold.astype(np.float64)) < 2**53).all():
+            threshold = threshold.astype(np.float64)
+        return self._locate(self.orient(threshold))
+
+    def centre(self, score: Floats) -> Floats:
+        """The position at which the curve's slope is each score's likelihood ratio."""
+        return self.locate(score)
+
+    def snap(self, position: Floats) -> tuple[Floats, Floats]:
+        """The nearest positions, below and above, at which a rule can be run."""
+        return position, position
+
+    def merged(self, cuts: Ints) -> "Scale":
+        """The scale of the cells that lie between `cuts`."""
+        return replace(self, size=cuts.size - 1)
+
+    def orient(self, scores: Numbers) -> Numbers:
+        """Turn the user's scores into oriented ones, or the reverse."""
+        if self.direction == "higher":
+            return scores
+        return np.asarray(0 - (scores.astype(object) if scores.dtype.kind in "iu" else scores))
+
+    def _threshold(self, position: Numbers) -> Numbers:
+        return self._locate(position)
+
+    def _locate(self, score: Numbers) -> Floats:
+        raise InputError("these points have no thresholds; pass thresholds to fit_points")
+
+
+@dataclass(frozen=True, eq=False)
+class Edges(Scale):
+    """Bins, within which the threshold moves evenly. The outer edges may be infinite."""
+
+    edges: Floats
+
+    @cached_property
+    def line(self) -> Floats:
+        """The edges, with infinite ones drawn in to the nearest finite one."""
+        finite = self.edges[np.isfinite(self.edges)]
+        return self.edges.clip(*(finite[[0, -1]] if finite.size else (0, 0)))
+
+    @property
+    def solid(self) -> Bools:
+        """Which cells no threshold can cut."""
+        halves = self.line / 2
+        return self.chords | (np.diff(halves) <= _NARROWEST * abs(halves[1:]))
+
+    def along(self, position: Numbers) -> Floats:
+        """The oriented score at each position."""
+        cell = self._cell(position)
+        share = position - cell
+        return np.asarray(self.line[cell] * (1 - share) + self.line[cell + 1] * share)
+
+    def place(self, score: Numbers) -> Floats:
+        """The position of each oriented score, even inside a block of ties."""
+        return np.interp(score.astype(np.float64) / 2, self.line / 2, np.arange(self.size + 1))
+
+    def bounded(self, score: Numbers) -> Floats:
+        """The same, but no finite score enters an infinite cell."""
+        inner = self.place(score).clip(*self._finite)
+        return np.where(score == -np.inf, 0, np.where(score == np.inf, self.size, inner))
+
+    def centre(self, score: Floats) -> Floats:
+        position = self.bounded(self.orient(score))
+        return np.where(np.isinf(score), position, np.minimum(position, self._finite[1] - 1e-12))
+
+    def pace(self, score: Floats) -> Floats:
+        """The derivative of `place`, which is zero outside the cells."""
+        last = self.line.searchsorted(self.line[-1]) - 1
+        cell = np.clip(self.line.searchsorted(score, "right") - 1, 0, max(last, 0))
+        width = self.line[cell + 1] / 2 - self.line[cell] / 2
+        inside = (score >= self.line[0]) & (score <= self.line[-1]) & (width > 0)
+        return np.asarray(inside * 0.5 / np.where(inside, width, 1))
+
+    def snap(self, position: Floats) -> tuple[Floats, Floats]:
+        solid = self.solid[self._cell(position)]
+        below, above = np.floor(position), np.ceil(position)
+        return np.where(solid, below, position), np.where(solid, above, position)
+
+    def merged(self, cuts: Ints) -> "Edges":
+        return replace(self, size=cuts.size - 1, edges=self.edges[cuts])
+
+    def _cell(self, position: Numbers) -> Ints:
+        return np.minimum(position.astype(np.int64), self.size - 1)
+
+    def _threshold(self, position: Numbers) -> Numbers:
+        return self.along(position)
+
+    def _locate(self, score: Numbers) -> Floats:
+        return self.bounded(score)
+
+    @property
+    def _finite(self) -> tuple[int, int]:
+        """The first and the last finite edge."""
+        first = int(self.edges.searchsorted(-np.inf, "right"))
+        return min(first, self.size), max(int(self.edges.searchsorted(np.inf)) - 1, first, 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Categories(Scale):
+    """Ratings. The curve runs on through a category, but a rule takes or leaves it whole."""
+
+    first: Ints
+
+    def merged(self, cuts: Ints) -> "Categories":
+        return replace(self, size=cuts.size - 1, first=self.first[cuts])
+
+    def centre(self, score: Floats) -> Floats:
+        return (self.locate(score) + self.locate(score + 1)) / 2
+
+    def _threshold(self, position: Numbers) -> Numbers:
+        return self.first[np.rint(position).astype(np.int64)]
+
+    def _locate(self, score: Numbers) -> Floats:
+        return np.interp(np.ceil(score.astype(np.float64)), self.first, np.arange(self.size + 1))
+
+
+@dataclass(frozen=True, eq=False)
+class Steps(Scale):
+    """The steps of a tally, each with its least and greatest score. Rules lie in the gaps."""
+
+    lows: Numbers
+    highs: Numbers
+    tied: Bools
+
+    @property
+    def exact(self) -> bool:
+        """Whether floats hold the scores."""
+        return self.lows.dtype.kind == "f"
+
+    def gap(self, position: Numbers) -> Numbers:
+        """Each gap's midpoint if that lies strictly inside it, else the score above the gap."""
+        step = np.asarray(position, np.int64)
+        below = self.highs[np.maximum(step - 1, 0)]
+        above = np.where(step < self.size, self.lows[np.minimum(step, self.size - 1)], below)
+        if not self.exact:
+            below, above = below.astype(object), above.astype(object)
+        with np.errstate(invalid="ignore"):
+            middle = below / 2 + above / 2
+        return np.where((below < middle) & (middle < above), middle, above)
+
+    def count_below(self, score: Numbers) -> Ints:
+        """How many steps lie under each oriented score."""
+        if self.exact and score.dtype.kind == "f":
+            return np.asarray(self.highs.searchsorted(score))
+        key = float if self.exact else int  # Python compares integers with floats exactly
+        found = [bisect_left(self.highs, value, key=key) for value in score.ravel().tolist()]
+        return np.array(found, np.int64).reshape(score.shape)
+
+    def merged(self, cuts: Ints) -> "ScoreCells":
+        edges = self.gap(cuts).astype(np.float64)
+        # Finite scores beside infinite ones keep a cell that ends where they do.
+        inner = cuts[1:-1]
+        edges[1:-1] = np.where(edges[1:-1] == np.inf, self.highs[inner - 1], edges[1:-1])
+        # A rounded score at either end stands for values on both sides of it.
+        for end, gap in zip((0, -1), self.gap(np.array([1, self.size - 1])).tolist(), strict=True):
+            if self.tied[end] and max(abs(edges[end]), abs(gap)) < 1e307:
+                edges[end] += edges[end] - gap
+        return ScoreCells(cuts.size - 1, self.direction, edges, self, cuts)
+
+    def _threshold(self, position: Numbers) -> Numbers:
+        return self.gap(position)
+
+    def _locate(self, score: Numbers) -> Floats:
+        return self.count_below(score).astype(np.float64)
+
+
+@dataclass(frozen=True, eq=False)
+class ScoreCells(Edges):
+    """Runs of steps. A threshold moves evenly through a run, but never cuts tied scores."""
+
+    steps: Steps
+    cuts: Ints
+
+    @property
+    def chords(self) -> Bools:
+        first = self.cuts[:-1]
+        single = (np.diff(self.cuts) == 1) & (self.steps.lows[first] == self.steps.highs[first])
+        return np.asarray(single & self.steps.tied[first])
+
+    @property
+    def solid(self) -> Bools:
+        return super().solid | (not self.steps.exact)
+
+    def snap(self, position: Floats) -> tuple[Floats, Floats]:
+        below, above = super().snap(position)
+        if not self.steps.exact:
+            return below, above
+        step = self._nearest(self.along(position))
+        tied = self._blocks(step) & (position % 1 > 0) & (below == above)
+        if not tied.any():
+            return below, above
+        return np.where(tied, self._at(step), below), np.where(tied, self._at(step + 1), above)
+
+    def _blocks(self, step: Ints) -> Bools:
+        return np.asarray(self.steps.tied[step] & (self.steps.lows[step] == self.steps.highs[step]))
+
+    def _nearest(self, score: Numbers) -> Ints:
+        gap = self.steps.count_below(score)
+        return np.clip(gap - (score < self.steps.gap(gap)), 0, self.steps.size - 1)
+
+    def _at(self, gap: Ints) -> Floats:
+        """The position of each gap between steps."""
+        by_rank = np.interp(gap, self.cuts, np.arange(self.size + 1))
+        ranked = (by_rank % 1 == 0) | self.solid[self._cell(by_rank)]
+        return np.where(ranked, by_rank, self.place(self.steps.gap(gap)))
+
+    def _threshold(self, position: Numbers) -> Numbers:
+        on_cut = self.steps.gap(self.cuts[position.astype(np.int64)])
+        return np.where(position % 1 == 0, on_cut, self.along(position))
+
+    def _locate(self, score: Numbers) -> Floats:
+        step = self._nearest(score)
+        whole = self._blocks(step) | self.solid[self.cuts.searchsorted(step, "right") - 1]
+        whole |= (score < self.line[0]) | (score > self.line[-1])
+        return np.where(whole, self._at(self.steps.count_below(score)), self.place(score))

@@ -1,0 +1,91 @@
+"""The sample behind labelled scores."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from roccvx.arrays import Floats, Numbers
+from roccvx.data.cases import CLASSES, Cases, Direction
+from roccvx.data.sample import Sample, Sizes
+from roccvx.data.scales import ScoreCells, Steps
+from roccvx.data.tally import Tally, steps, tally
+from roccvx.errors import InputError
+
+if TYPE_CHECKING:
+    from roccvx.data.units import Units
+
+
+def from_tally(
+    counted: Tally,
+    direction: Direction,
+    pos_label: Any,
+    edges: tuple[Numbers, Numbers] | None = None,
+) -> Sample:
+    """The sample of independent, unweighted cases. With `edges`, each step spans a range."""
+    lows, highs = edges or (counted.scores, counted.scores)
+    scale = Steps(lows.size, direction, lows, highs, counted.tied)
+    sizes = Sizes.plain(counted.above[:, 0])
+    return Sample("scores", counted.above[:, None], scale, sizes, pos_label=pos_label)
+
+
+def from_cases(cases: Cases, *, keep_rows: bool = False, paired: bool = False) -> Sample:
+    """The sample of any cases. `paired` samples of the same rows resample alike from one seed."""
+    if cases.groups is None and cases.weights is None and not paired:
+        counted, units, sizes = tally(cases), None, None
+    else:
+        from roccvx.data.units import units_of
+
+        counted, step = steps(cases)
+        units = units_of(cases, step, counted.scores.size, by_row=paired)
+        units, sizes = units.bundled(), _sizes(cases, units, counted.above)
+    plain = from_tally(counted, cases.direction, cases.pos_label)
+    return Sample(
+        "scores",
+        plain.above,
+        plain.scale,
+        sizes or plain.sizes,
+        pos_label=cases.pos_label,
+        units=units,
+        cases=cases if keep_rows else None,
+    )
+
+
+def split(sample: Sample, splitter: Any) -> tuple[Sample, Sample]:
+    """Like `Sample.folds`, by a scikit-learn splitter over the rows."""
+    cases, scale = sample.cases, sample.scale
+    if cases is None or not isinstance(scale, ScoreCells):
+        raise InputError(f"folds={splitter!r} splits rows, and this input has none; pass a number")
+    cell = scale.cuts.searchsorted(steps(cases)[1], "right") - 1 + scale.size * cases.positive
+    masses = np.ones(cell.size) if cases.masses is None else cases.masses
+    try:
+        folds = [
+            [np.bincount(cell[rows], masses[rows], 2 * scale.size) for rows in pair]
+            for pair in splitter.split(cases.scores[:, None], cases.positive, cases.groups)
+        ]
+    except (ValueError, IndexError) as error:
+        raise InputError(f"folds={splitter!r} cannot split these rows: {error}") from error
+    train, held = np.reshape(folds, (-1, 2, 2, scale.size)).transpose(1, 2, 0, 3)
+    for name, totals in zip(CLASSES, train.sum(2), strict=True):
+        if not totals.all():
+            raise InputError(f"folds={splitter!r} leaves no {name} cases to fit on; stratify it")
+    return sample.holding(train), sample.holding(held)
+
+
+def _sizes(cases: Cases, units: "Units", above: Numbers) -> Sizes:
+    """Effective sizes, from how much the mean rank within a class varies over the units."""
+    counts = np.ones(cases.positive.size) if cases.counts is None else cases.counts
+    weights = np.ones(counts.size) if cases.weights is None else cases.weights
+    totals: Floats = above[:, 0].astype(np.float64)
+    shares = (weights / totals[cases.positive.view(np.uint8)]) ** 2
+    most = 1 / np.bincount(cases.positive, counts * shares, 2)
+    held = units.sums(np.ones((2, units.cells)) / totals[:, None])
+    least = np.minimum(1 / (held**2 @ units.copies), most)
+
+    rates = above / totals[:, None]
+    ranks = (rates[:, :-1] + rates[:, 1:] - 1) / 2
+    spread = (ranks**2 * -np.diff(rates)).sum(1)
+    variance = units.sums(ranks / totals[:, None]) ** 2 @ units.copies
+    effective = np.clip(spread / np.maximum(variance, 1e-300), least, most)
+    pooled = totals.sum() ** 2 / totals.prod() / max((held[1] - held[0]) ** 2 @ units.copies, 1e-12)
+    cases_in = np.bincount(cases.positive, counts, 2).astype(np.float64)
+    return Sizes(cases_in, effective, least, min(pooled, 1e12))

@@ -1,0 +1,91 @@
+"""Curves that join points by straight lines."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from roccvx.arrays import Bools, Floats, Ints, Numbers
+from roccvx.data import urns
+from roccvx.kernels.paths import trapezoids
+from roccvx.paths.path import Path, pick
+
+
+@dataclass(frozen=True, eq=False)
+class Polyline(Path):
+    """A vertex at each whole position.
+
+    Attributes
+    ----------
+    above : array of shape (2, batch, cells + 1)
+        The rates, on any scale.
+    stops : array of shape (batch, cells + 1) or None
+        Which vertices are operating points, if not all are.
+    """
+
+    above: Numbers
+    stops: Bools | None = None
+
+    @property
+    def breaks(self) -> Floats:
+        return np.arange(self.above.shape[2], dtype=np.float64)
+
+    @property
+    def vertices(self) -> Floats:
+        return np.asarray(self.above / self.above[..., :1])
+
+    @property
+    def nbytes(self) -> int:
+        return self.above.nbytes
+
+    def rates(self, position: Numbers) -> Floats:
+        start, end, share = self._sides(position)
+        return np.asarray(start + (end - start) * share)
+
+    def flows(self, position: Numbers) -> Floats:
+        start, end, _ = self._sides(position)
+        return start - end
+
+    def area(self) -> Floats:
+        return trapezoids(np.ascontiguousarray(self.above))
+
+    def swept(self, position: Numbers) -> Floats:
+        fpr, tpr = self.vertices
+        whole = urns.from_top(urns.per_cell(fpr) * (tpr[:, :-1] + tpr[:, 1:]) / 2)
+        here, end = self.rates(position), self._sides(position)[1]
+        rest = (here[0] - end[0]) * (here[1] + end[1]) / 2
+        return np.asarray(pick(whole, self._cell(position) + 1) + rest)
+
+    def quadrature(self) -> tuple[Floats, Floats]:
+        """Each step counts at its far end, since no rule lies inside it."""
+        vertices = self.vertices
+        return vertices[..., :-1], urns.per_cell(vertices[1])
+
+    def hull(self) -> "Polyline":
+        """The convex hull: the cells' likelihood ratios, pooled until they rise."""
+        from scipy.optimize import isotonic_regression
+
+        vertices = self.vertices
+        stops = np.empty(vertices.shape[1:], np.bool_)
+        for row, (fpr, tpr) in enumerate(zip(*vertices, strict=True)):
+            length = 2 - fpr - tpr
+            widths = np.diff(length)
+            filled = np.flatnonzero(widths > 0)
+            shares = (tpr[filled] - tpr[filled + 1]) / widths[filled]
+            blocks = isotonic_regression(shares, weights=widths[filled]).blocks
+            corners = np.append(filled, widths.size)[blocks]
+            stops[row] = np.isin(length, length[corners])
+            for rates in fpr, tpr:
+                rates[:] = np.interp(length, length[corners], rates[corners])
+        return Polyline(vertices, stops)
+
+    def _cell(self, position: Numbers) -> Ints:
+        return np.asarray(np.minimum(position.astype(np.int64), self.above.shape[2] - 2))
+
+    def _sides(self, position: Numbers) -> tuple[Floats, Floats, Floats]:
+        cell, totals = self._cell(position), self.above[..., :1]
+        return pick(self.above, cell) / totals, pick(self.above, cell + 1) / totals, position - cell
+
+    def _descend(self, mix: tuple[float, ...], index: Ints, levels: Floats) -> Floats:
+        start, end = (np.tensordot(mix, side, 1) for side in self._sides(index)[:2])
+        share = (start - levels) / np.maximum(start - end, 1e-300)
+        return np.asarray(index + np.where(start == end, index > 0, share.clip(0, 1)))

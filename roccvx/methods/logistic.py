@@ -1,0 +1,115 @@
+"""Penalised logistic regression on cells, for a batch at once. Each Newton step is a QP."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cvxpy as cp
+import numpy as np
+
+from roccvx.arrays import Floats
+from roccvx.convex.declarations import Expression, Model
+from roccvx.convex.program import Program
+from roccvx.errors import SolverError
+
+_MOST_STEPS = 200
+
+_LEAST_VARIANCE = 1e-13
+"""Keeps the Hessian invertible where every cell is fitted as certain."""
+
+
+@dataclass(frozen=True, eq=False)
+class Logistic:
+    """Counts have shape (2, batch, cells), and coefficients (batch, size).
+
+    Attributes
+    ----------
+    design : array of shape (cells, size)
+    offset : float
+        The log odds of the sample's class mix, so that the spline is the log likelihood ratio.
+    """
+
+    design: Floats
+    offset: float
+    program: Program
+
+    def model(self, counts: Floats, smoothing: float) -> Model:
+        """The exact problem for one member, solved by CVXPY."""
+
+        def misfit(c: Expression) -> Expression:
+            odds = self.design @ c + self.offset
+            return counts[0] @ cp.logistic(odds) + counts[1] @ cp.logistic(-odds)
+
+        return self.program.solved(misfit, smoothing, quadratic=False)
+
+    def fit(
+        self, counts: Floats, smoothing: Floats, start: Floats | None, tolerance: float
+    ) -> Floats:
+        """The optimal coefficients. A step is halved until it lowers the objective."""
+        if start is None:
+            prior = 1 / (1 + np.exp([self.offset, -self.offset]))[:, None, None]
+            odds = np.log((counts[1] + prior[1]) / (counts[0] + prior[0]))
+            start = self._step(counts, smoothing, odds)[0]
+        found, rows = np.empty(start.shape), np.arange(len(start))
+        c, value = start, self.objective(counts, smoothing, start)
+        for _ in range(_MOST_STEPS):
+            aim, hessians = self._step(counts, smoothing, self._odds(c))
+            found[rows], step = aim, aim - c
+            promise = _quadratic(hessians + self.program.penalty(smoothing), step)
+            if not (busy := promise > tolerance + 1e-12 * abs(value)).any():
+                return found
+            rows, counts, smoothing = rows[busy], counts[:, busy], smoothing[busy]
+            c, step, before = c[busy], step[busy], value[busy]
+            value = self.objective(counts, smoothing, c + step)
+            while (worse := (value > before) & (abs(step).max(1) > 1e-9)).any():
+                step[worse] /= 2
+                value[worse] = self.objective(counts[:, worse], smoothing[worse], (c + step)[worse])
+            c = c + step
+        raise SolverError("the ratio spline did not converge; raise its smoothing")
+
+    def objective(self, counts: Floats, smoothing: Floats, c: Floats) -> Floats:
+        """The logistic loss plus the penalty."""
+        loss = (counts * self.surprises(c)).sum((0, 2))
+        return np.asarray(loss + _quadratic(self.program.penalty(smoothing), c) / 2)
+
+    def surprises(self, c: Floats) -> Floats:
+        """Minus the log of each class's probability in each cell."""
+        odds = self._odds(c)
+        shared = np.log1p(np.exp(-abs(odds)))
+        return np.stack([shared + odds.clip(0), shared - odds.clip(None, 0)])
+
+    def information(self, counts: Floats, c: Floats) -> Floats:
+        """The Hessian of the logistic loss."""
+        negative, positive = chances(self._odds(c))
+        return self._gram(counts.sum(0) * (negative * positive + _LEAST_VARIANCE))
+
+    def _odds(self, c: Floats) -> Floats:
+        return np.asarray(c @ self.design.T + self.offset)
+
+    @cached_property
+    def _products(self) -> Floats:
+        return (self.design[:, :, None] * self.design[:, None, :]).reshape(len(self.design), -1)
+
+    def _gram(self, weights: Floats) -> Floats:
+        size = self.design.shape[1]
+        return np.asarray(weights @ self._products).reshape(-1, size, size)
+
+    def _step(self, counts: Floats, smoothing: Floats, odds: Floats) -> tuple[Floats, Floats]:
+        """The minimum of the loss's quadratic model at some log odds, and that model's Hessian."""
+        negative, positive = chances(odds)
+        weights = (counts[0] + counts[1]) * (negative * positive + _LEAST_VARIANCE)
+        pull = counts[0] * positive - counts[1] * negative - weights * (odds - self.offset)
+        hessians = self._gram(weights)
+        return self.program.minimise(hessians, pull @ self.design, smoothing), hessians
+
+
+def chances(odds: Floats) -> Floats:
+    """Each class's probability at some log odds, both to full relative precision."""
+    both = np.empty((2, *odds.shape))
+    np.exp(odds.clip(-300, 300), out=both[1])
+    np.reciprocal(both[1] + 1, out=both[0])
+    both[1] *= both[0]
+    return both
+
+
+def _quadratic(matrices: Floats, vectors: Floats) -> Floats:
+    return np.asarray(np.vecdot((matrices @ vectors[..., None])[..., 0], vectors))

@@ -1,0 +1,70 @@
+"""What every method is, and how one is found by its name."""
+
+from abc import ABC, abstractmethod
+from importlib import import_module
+from typing import ClassVar
+
+from roccvx.data import checks
+from roccvx.data.sample import Kind, Sample
+from roccvx.errors import InputError
+from roccvx.selection.fitter import Fitter
+
+NAMES = {
+    "auto": "auto.Auto",
+    "roc_spline": "roc_spline.RocSpline",
+    "density_spline": "density_spline.DensitySpline",
+    "ratio_spline": "ratio_spline.RatioSpline",
+    "binormal": "binormal.Binormal",
+    "empirical": "empirical.Empirical",
+    "hull": "empirical.Hull",
+}
+"""Where each name's class lives. It is imported on use, as the splines need CVXPY."""
+
+
+class Method(ABC):
+    """A way to fit a curve. Subclasses are frozen dataclasses of their options."""
+
+    name: ClassVar[str]
+
+    serves: ClassVar[tuple[Kind, ...]] = "scores", "histograms", "ratings", "points"
+
+    smooth: ClassVar[bool] = True
+    """Whether it sees cells, rather than every step of the tally."""
+
+    through_ties: ClassVar[bool] = False
+    """Whether its curve runs on through a block of tied scores, rather than along the chord."""
+
+    @property
+    def splits_rows(self) -> bool:
+        """Whether it needs the rows themselves."""
+        return False
+
+    @property
+    def fits_densities(self) -> bool:
+        """Whether it fits each class on its own."""
+        return self.name == "density_spline"
+
+    def prepare(self, sample: Sample) -> Fitter:
+        """Fit the sample, and fix whatever its folds and resamples are to share."""
+        if sample.kind not in self.serves:
+            raise InputError(f"method={self.name!r} cannot fit {sample.kind}; use 'roc_spline'")
+        return self._prepare(sample)
+
+    @abstractmethod
+    def _prepare(self, sample: Sample) -> Fitter: ...
+
+
+def named(method: object) -> Method:
+    """A method, from itself or its name."""
+    if isinstance(method, Method):
+        return method
+    checks.choice("method", method, NAMES)
+    module, name = NAMES[str(method)].split(".")
+    found: Method = getattr(import_module(f"roccvx.methods.{module}"), name)()
+    return found
+
+
+def check_callable(name: str, value: object, example: str) -> None:
+    """Refuse an option that should be a function."""
+    if value is not None and not callable(value):
+        raise InputError(f"{name}={value!r} is not a function; pass one such as {example}")

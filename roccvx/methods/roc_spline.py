@@ -1,0 +1,122 @@
+"""The paper's parametric ROC spline."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from roccvx.convex.declarations import Expression
+from roccvx.convex.one import check_solver
+from roccvx.convex.program import Constraints
+from roccvx.data import axes, checks
+from roccvx.data.sample import Sample
+from roccvx.methods import knots
+from roccvx.methods.knots import Knots
+from roccvx.methods.method import Method, check_callable
+from roccvx.methods.rising import Options, RisingFitter
+from roccvx.paths.basis import RisingBasis
+from roccvx.selection.blend import Blend
+from roccvx.selection.fitter import Component, Fitter
+
+
+@dataclass(frozen=True, kw_only=True)
+class RocSpline(Method):
+    """FPR and TPR as monotone splines of ``u = (1 - FPR + FNR) / 2``, through both corners.
+
+    Parameters
+    ----------
+    degree : int from 1 to 5, optional
+        By default cross-validated with the knots, and 3 if they are given.
+    knots : int or array, optional
+        How many interior knots (0 gives a polynomial), or where they lie in `u`. By default their
+        number and placement are cross-validated.
+    concave : bool
+        Whether the curve must be concave.
+    weighting : {"efficient", "equal"}
+        Fit the increments between points, each weighted by its precision, or the points themselves.
+        Points that do not come from counted cases are always weighted equally.
+    loss : callable, optional
+        A convex CVXPY function of the residuals, in place of their sum of squares. Under efficient
+        weighting they are in standard errors.
+    constraints : callable, optional
+        From a `Model` to a list of further constraints.
+    solver : str, optional
+        A CVXPY solver, in place of OSQP for quadratic programs and Clarabel for the rest.
+
+    Examples
+    --------
+    >>> import roccvx
+    >>> method = RocSpline(knots=1, constraints=lambda m: [m.tpr(0.5) >= 0.8])
+    >>> curve = roccvx.fit_ratings(negatives=[30, 9, 8, 3], positives=[9, 6, 7, 22], method=method)
+    >>> round(float(curve.model().tpr(0.5).value), 6)
+    0.8
+    """
+
+    degree: int | None = None
+    knots: Knots = None
+    concave: bool = False
+    weighting: Literal["efficient", "equal"] = "efficient"
+    loss: Callable[[Expression], Expression] | None = None
+    constraints: Constraints | None = None
+    solver: str | None = None
+
+    name = "roc_spline"
+
+    def __post_init__(self) -> None:
+        if self.degree is not None:
+            checks.whole("degree", self.degree, 1, 5)
+        object.__setattr__(self, "knots", knots.check_knots(self.knots, 0, 1))
+        object.__setattr__(self, "solver", check_solver(self.solver))
+        checks.choice("weighting", self.weighting, ("efficient", "equal"))
+        check_callable("loss", self.loss, "cvxpy.norm1")
+        check_callable("constraints", self.constraints, "lambda m: [m.tpr(0.5) >= 0.7]")
+
+    def _prepare(self, sample: Sample) -> Fitter:
+        options = Options(
+            efficient=self.weighting == "efficient",
+            concave=bool(self.concave),
+            loss=self.loss,
+            constraints=self.constraints,
+            solver=self.solver,
+        )
+
+        def fitter(placement: str, basis: RisingBasis, alone: bool) -> RisingFitter:
+            return _RocFitter(sample, sample.u, basis, placement, options, alone=alone)
+
+        if isinstance(self.knots, int):
+            basis = RisingBasis(knots.by_rank(sample, self.knots), self.degree or 3)
+            return fitter("rank", basis, True).fit()
+        if self.knots is not None:
+            return fitter("given", RisingBasis(np.array(self.knots), self.degree or 3), True).fit()
+        simplest = RisingBasis(np.zeros(0), self.degree or 1)
+        return Blend(list(knots.usable(self._candidates(sample), fitter, simplest)), sample)
+
+    def _candidates(self, sample: Sample) -> Iterator[tuple[str, RisingBasis]]:
+        """Ranks hide a valley between two modes and scores fail on skew, so both place knots."""
+        u, edges = sample.u, np.arange(sample.u.size, dtype=np.float64)
+        cubic, degrees = self.degree or 3, [self.degree] if self.degree else [2, 3]
+        yield from (("rank", RisingBasis(np.zeros(0), degree)) for degree in degrees)
+        guides = {"tails": axes.tails(sample, edges)} if sample.counted else {}
+        if axes.has_scores(sample):
+            guides["box_cox"] = axes.box_cox(sample, edges)
+        for index, count in enumerate(knots.counts(sample)):
+            yield "rank", RisingBasis(knots.snapped(knots.by_rank(sample, count), u, u), cubic)
+            for name, guide in guides.items():
+                places = knots.snapped(knots.evenly(count), guide, u)
+                yield name, RisingBasis(places, degrees[index % len(degrees)])
+
+
+class _RocFitter(RisingFitter):
+    @property
+    def components(self) -> list[Component]:
+        # The two coordinates all but sum to 2u, which the cells' edges were read from.
+        cells = self.sample.scale.size
+        used = cells - 1 + min(self.size, cells) - 1
+        return self.describe("roc_spline", self.basis.degree, self.basis.knots, used)
+
+    def expressions(self, c: Expression) -> dict[str, Callable[..., Expression]]:
+        def rate(column: int) -> Callable[..., Expression]:
+            return lambda u: 1 - self.basis(checks.floats("u", u, 0, 1)) @ c[:, column]
+
+        return {"fpr": rate(0), "tpr": rate(1)}

@@ -1,0 +1,94 @@
+"""The cross-validated blend of any fitters, which is a fitter too."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+import numpy as np
+
+from roccvx.arrays import Floats
+from roccvx.data import scores
+from roccvx.data.sample import Sample
+from roccvx.paths.path import Path
+from roccvx.paths.smooth import mixture
+from roccvx.selection.fitter import Component, Fitter
+from roccvx.selection.losses import Loss, label_loss, point_loss
+
+if TYPE_CHECKING:
+    from roccvx.convex.declarations import Model
+
+Rule: TypeAlias = Literal["blend", "best"]
+
+FOLDS = 5
+
+_TEMPERATURE = 2.0
+"""Weights are exp(-loss / this). At 1 they would be posterior odds; held-out losses are noisier."""
+
+_CONTENDERS = 12.0
+"""A candidate whose loss is this much over the least is not refitted to replicates."""
+
+
+class Blend(Fitter):
+    """Candidates weighted by their held-out loss.
+
+    A batch is not cross-validated again. Each member weights the candidates by its own in-sample
+    loss, plus the optimism that cross-validation measured for the candidate on the whole sample.
+    """
+
+    def __init__(
+        self,
+        fitters: Sequence[Fitter],
+        sample: Sample,
+        folds: Any = FOLDS,
+        rule: Rule = "blend",
+        loss: Loss = label_loss,
+    ) -> None:
+        self.fitters, self.sample, self.rule = fitters, sample, rule
+        self.loss = loss if sample.counted else point_loss
+        train, held = sample.folds(folds) if isinstance(folds, int) else scores.split(sample, folds)
+        # A splitter may hold each case out several times, or only some cases once.
+        coverage = held.above[..., 0].sum() / sample.above[..., 0].sum() if sample.counted else 1
+        self.losses = np.array([self.loss(f.refit(train), held, sample).sum() for f in fitters])
+        self.losses /= coverage or 1
+        fitted = np.array([self.loss(f.path, sample, sample)[0] for f in fitters])
+        self.optimism = self.losses - fitted if coverage else -fitted
+        self.weights = self._weights(self.losses[:, None])
+        self.path = _mixed([f.path for f in fitters], self.weights)
+
+    @property
+    def components(self) -> list[Component]:
+        return [
+            replace(part, loss=float(loss), weight=float(weight * part.weight))
+            for fitter, loss, (weight,) in zip(self.fitters, self.losses, self.weights, strict=True)
+            for part in fitter.components
+        ]
+
+    def refit(self, batch: Sample, rng: np.random.Generator | None = None) -> Path:
+        losses = self._on_log_scale(self.losses)
+        contenders = np.flatnonzero(losses <= losses.min() + _CONTENDERS)
+        paths = [self.fitters[index].refit(batch, rng) for index in contenders.tolist()]
+        fitted = np.array([self.loss(path, batch, self.sample) for path in paths])
+        return _mixed(paths, self._weights(fitted + self.optimism[contenders, None]))
+
+    def model(self, component: int) -> "Model":
+        owners = [(f, index) for f in self.fitters for index in range(len(f.components))]
+        fitter, index = owners[component]
+        return fitter.model(index)
+
+    def _on_log_scale(self, losses: Floats) -> Floats:
+        """Squared errors become the log loss of Gaussian noise of unknown size."""
+        if self.sample.counted:
+            return losses
+        return np.asarray((self.sample.scale.size - 1) / 2 * np.log(np.maximum(losses, 1e-24)))
+
+    def _weights(self, losses: Floats) -> Floats:
+        losses = self._on_log_scale(losses)
+        if self.rule == "best":
+            return np.asarray(np.eye(len(losses))[losses.argmin(0)].T)
+        weights = np.exp((losses.min(0) - losses) / _TEMPERATURE)
+        return np.asarray(weights / weights.sum(0))
+
+
+def _mixed(paths: Sequence[Path], weights: Floats) -> Path:
+    used = np.flatnonzero(weights.any(1)).tolist()
+    return paths[used[0]] if len(used) == 1 else mixture([paths[i] for i in used], weights[used])

@@ -7,12 +7,35 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from roccvx.api import fit as fit
+    from roccvx.api import fit_density as fit_density
+    from roccvx.api import fit_histograms as fit_histograms
+    from roccvx.api import fit_points as fit_points
+    from roccvx.api import fit_ratings as fit_ratings
+    from roccvx.api import fit_scores as fit_scores
+    from roccvx.compare import compare_curves as compare_curves
+    from roccvx.convex.declarations import Model as Model
+    from roccvx.curve import Curve as Curve
     from roccvx.data.examples import load_example as load_example
+    from roccvx.density import Density as Density
     from roccvx.errors import InfeasibleError as InfeasibleError
     from roccvx.errors import InputError as InputError
     from roccvx.errors import SolverError as SolverError
+    from roccvx.methods.density_spline import DensitySpline as DensitySpline
+    from roccvx.methods.ratio_spline import RatioSpline as RatioSpline
+    from roccvx.methods.roc_spline import RocSpline as RocSpline
+    from roccvx.methods.select import Select as Select
+    from roccvx.operating.expected_gain import Bayes as Bayes
+    from roccvx.operating.expected_gain import EqualError as EqualError
+    from roccvx.operating.expected_gain import Maximin as Maximin
+    from roccvx.operating.expected_gain import Youden as Youden
+    from roccvx.operating.gains import Gains as Gains
+    from roccvx.operating.point import OperatingPoint as OperatingPoint
+    from roccvx.operating.target import Target as Target
+    from roccvx.operating.utility import Utility as Utility
     from roccvx.ranks import auc as auc
     from roccvx.sketch import Sketch as Sketch
+    from roccvx.uncertainty.bootstrap import Bootstrap as Bootstrap
     from roccvx.uncertainty.delong import auc_interval as auc_interval
     from roccvx.uncertainty.delong import compare_auc as compare_auc
     from roccvx.uncertainty.interval import Comparison as Comparison
@@ -21,10 +44,25 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _EXPORTS = {
+    "api": ["fit", "fit_density", "fit_histograms", "fit_points", "fit_ratings", "fit_scores"],
+    "compare": ["compare_curves"],
+    "convex.declarations": ["Model"],
+    "curve": ["Curve"],
     "data.examples": ["load_example"],
+    "density": ["Density"],
     "errors": ["InfeasibleError", "InputError", "SolverError"],
+    "methods.density_spline": ["DensitySpline"],
+    "methods.ratio_spline": ["RatioSpline"],
+    "methods.roc_spline": ["RocSpline"],
+    "methods.select": ["Select"],
+    "operating.expected_gain": ["Bayes", "EqualError", "Maximin", "Youden"],
+    "operating.gains": ["Gains"],
+    "operating.point": ["OperatingPoint"],
+    "operating.target": ["Target"],
+    "operating.utility": ["Utility"],
     "ranks": ["auc"],
     "sketch": ["Sketch"],
+    "uncertainty.bootstrap": ["Bootstrap"],
     "uncertainty.delong": ["auc_interval", "compare_auc"],
     "uncertainty.interval": ["Comparison", "Interval"],
 }

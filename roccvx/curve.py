@@ -1,0 +1,247 @@
+"""The fitted ROC curve: one object that answers every question about a detector."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from roccvx import records
+from roccvx.arrays import Bools, each
+from roccvx.data import checks
+from roccvx.data.cases import Direction
+from roccvx.data.sample import Sample
+from roccvx.density import Density
+from roccvx.errors import InputError
+from roccvx.methods.method import Method, named
+from roccvx.operating.criterion import Criterion, Prior, check_prior, resolve
+from roccvx.operating.point import OperatingPoint
+from roccvx.operating.reading import Reader
+from roccvx.paths import areas
+from roccvx.paths.areas import Span
+from roccvx.paths.path import FPR, Path
+from roccvx.paths.polyline import Polyline
+from roccvx.selection.fitter import Component, Fitter
+from roccvx.selection.goodness import GoodnessOfFit, goodness_of_fit
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from roccvx.convex.declarations import Model
+    from roccvx.methods.binormal import BinormalParameters
+    from roccvx.uncertainty.bootstrap import Bootstrap
+    from roccvx.uncertainty.replicates import Seed
+
+
+class Densities(NamedTuple):
+    """The two classes' distributions."""
+
+    negatives: Density
+    positives: Density
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Curve:
+    """A fitted ROC curve, from `fit` or one of its siblings.
+
+    Examples
+    --------
+    >>> import roccvx
+    >>> curve = roccvx.fit([0, 0, 1, 1], [1, 3, 2, 4], method="empirical")
+    >>> curve
+    Curve(empirical, 2 negatives, 2 positives labelled 1, AUC 0.7500)
+    >>> curve.tpr_at([0, 0.5])
+    array([0.5, 1. ])
+    """
+
+    _method: Method
+    _fitter: Fitter
+    _cells: Sample
+    _data: Sample
+
+    @property
+    def method(self) -> str:
+        """The method's name."""
+        return self._method.name
+
+    @property
+    def direction(self) -> Direction:
+        """Which scores point to the positive class."""
+        return self._data.scale.direction
+
+    @property
+    def pos_label(self) -> Any:
+        """The positive label, if the input had labels."""
+        return records.plain(self._data.pos_label)
+
+    @property
+    def n_negative(self) -> int | None:
+        """The number of negative cases, if it is known."""
+        return None if self._data.sizes is None else round(self._data.sizes.cases[0])
+
+    @property
+    def n_positive(self) -> int | None:
+        """The number of positive cases, if it is known."""
+        return None if self._data.sizes is None else round(self._data.sizes.cases[1])
+
+    @property
+    def components(self) -> list[Component]:
+        """Each candidate's degree, knots, coefficients, held-out loss and weight."""
+        return self._fitter.components
+
+    @cached_property
+    def densities(self) -> Densities:
+        """The two density splines. A curve by another method fits them on first use."""
+        fitter, cells = self._fitter, self._cells
+        if not self._method.fits_densities:
+            cells = self._data.binned()
+            fitter = named("density_spline").prepare(cells)
+        return Densities(Density(fitter, cells, 0), Density(fitter, cells, 1))
+
+    @property
+    def parameters(self) -> "BinormalParameters":
+        """A binormal curve's `a`, `b`, `d_a` and `criteria`."""
+        from roccvx.methods.binormal import BinormalFitter
+
+        if not isinstance(self._fitter, BinormalFitter):
+            raise AttributeError(f"a {self.method} curve has components; 'binormal' has parameters")
+        return self._fitter.parameters
+
+    def auc(self) -> float:
+        """The area under this curve. `roccvx.auc` gives that under the observed one."""
+        return min(float(self._path.area()[0]), 1.0)
+
+    def partial_auc(
+        self, *, fpr: Span | None = None, tpr: Span | None = None, standardize: bool = False
+    ) -> float:
+        """The area over a range of FPR or of TPR; standardised, chance is 1/2 and perfection 1."""
+        strip = areas.Strip(fpr=fpr, tpr=tpr, standardize=standardize)
+        return float(strip.area(strip.share(self._path).item()))
+
+    def average_precision(self, prior: Prior | None = None) -> float:
+        """The area under the precision-recall curve, by default at the data's own prior."""
+        stated = resolve("sample" if prior is None else check_prior(prior), self._data.prevalence)
+        return areas.average_precision(self._path, stated).item()
+
+    def equal_error_rate(self) -> float:
+        """The FPR at which the curve crosses FPR = FNR, even if no threshold lies there."""
+        return float(self._path.rates(self._path.reach((1.0, 1.0), np.ones(1)))[0, 0, 0])
+
+    def goodness_of_fit(self) -> GoodnessOfFit:
+        """The likelihood-ratio test of the fit to a table of ratings or histograms."""
+        return goodness_of_fit(self._fitter, self._cells)
+
+    def tpr_at(self, fpr: ArrayLike) -> Any:
+        """The highest TPR at each FPR."""
+        return each(self._path.tpr_at, checks.floats("fpr", fpr, 0, 1))
+
+    def fpr_at(self, tpr: ArrayLike) -> Any:
+        """The lowest FPR at each TPR."""
+        return each(self._path.fpr_at, checks.floats("tpr", tpr, 0, 1))
+
+    def slope_at(self, fpr: ArrayLike) -> Any:
+        """dTPR / dFPR at each FPR. It is infinite where the curve is vertical."""
+        path = self._path
+        return each(lambda x: path.slopes(path.reach(FPR, x)), checks.floats("fpr", fpr, 0, 1))
+
+    def rates_at(self, threshold: ArrayLike) -> tuple[Any, Any]:
+        """The FPR and the TPR of the rule that has each threshold."""
+        values = checks.reals("threshold", threshold)
+        checks.floats("threshold", values)
+        rates = self._path.rates(self._cells.scale.locate(values.ravel()))[:, 0]
+        fpr, tpr = rates.reshape(2, *values.shape)
+        return (fpr, tpr) if values.ndim else (float(fpr), float(tpr))
+
+    def likelihood_ratio(self, score: ArrayLike) -> Any:
+        """The positives' density over the negatives' at each score: the curve's slope there.
+
+        Beyond the data it stays at its last value.
+        """
+        if isinstance(self._path, Polyline):
+            raise InputError(f"method={self.method!r} has no smooth slope; use 'auto' or a spline")
+        centre = self._cells.scale.centre
+        return each(lambda x: self._path.slopes(centre(x)), checks.floats("score", score))
+
+    def posterior(self, score: ArrayLike, prior: Prior) -> Any:
+        """P(positive | score), where P(positive) is `prior`."""
+        stated = resolve(check_prior(prior), self._data.prevalence)
+        odds = np.minimum(self.likelihood_ratio(score), 1e290) * stated / (1 - stated)
+        return each(lambda x: x / (1 + x), np.asarray(odds))
+
+    def operating_point(self, criterion: Criterion, prior: Prior | None = None) -> OperatingPoint:
+        """The rule that a criterion prefers.
+
+        Parameters
+        ----------
+        criterion : Bayes, Maximin, Youden, EqualError, Target or Utility
+        prior : float or "sample", optional
+            The prior behind the point's precision and NPV, in place of the criterion's own. It does
+            not move the point.
+        """
+        return self._reader.best(criterion, prior)
+
+    def tangent_points(self, criterion: Criterion) -> list[OperatingPoint]:
+        """Every solution of the paper's equation (6), the best first, each with its `kind`."""
+        return self._reader.tangents(criterion)
+
+    def bootstrap(
+        self,
+        n_resamples: int = 2000,
+        rng: "Seed" = None,
+        n_jobs: int | None = None,
+        progress: bool | None = None,
+    ) -> "Bootstrap":
+        """Refit the curve to stratified resamples, choosing the model again in each.
+
+        Parameters
+        ----------
+        n_resamples : int
+        rng : int or numpy.random.Generator, optional
+            A seed gives the same numbers for any `n_jobs`.
+        n_jobs : int, optional
+            How many threads to use; -1 for one a core.
+        progress : bool, optional
+            Whether to show a bar. By default a long run does, in a terminal or a notebook.
+        """
+        from roccvx.uncertainty.bootstrap import Bootstrap
+        from roccvx.uncertainty.replicates import Replicates
+
+        replicates = Replicates(self._fitter, self._cells, self._chords, n_resamples, rng, n_jobs)
+        return Bootstrap(self._reader, replicates.run(progress))
+
+    def model(self) -> "Model":
+        """A fresh, solved CVXPY model of the weightiest component, with its dual values."""
+        return self._fitter.weightiest_model()
+
+    def plot(self, kind: str = "roc", *, ax: "Axes | None" = None, **options: Any) -> "Axes":
+        """Draw the curve."""
+        raise NotImplementedError
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fit as strict, versioned JSON data, with the curve at each of its breaks."""
+        names = "method", "direction", "pos_label", "n_negative", "n_positive", "components"
+        record = {name: getattr(self, name) for name in names}
+        scale, (fpr, tpr) = self._cells.scale, self._path.vertices[:, 0]
+        thresholds = scale.threshold(self._path.breaks) if scale.has_thresholds else None
+        record |= {"auc": self.auc(), "thresholds": thresholds, "fpr": fpr, "tpr": tpr}
+        return {"format_version": records.FORMAT_VERSION, **records.plain(record)}
+
+    @cached_property
+    def _chords(self) -> Bools:
+        straight = self._method.smooth and not self._method.through_ties
+        return self._cells.scale.chords if straight else np.zeros(0, np.bool_)
+
+    @cached_property
+    def _path(self) -> Path:
+        return self._fitter.path.with_chords(self._chords)
+
+    @property
+    def _reader(self) -> Reader:
+        return Reader(self._path, self._cells.scale, self._data)
+
+    def __repr__(self) -> str:
+        sizes = f"{self.n_negative} negatives, {self.n_positive} positives"
+        sizes = "class sizes unknown" if self.n_negative is None else sizes
+        label = "" if self.pos_label is None else f" labelled {self.pos_label!r}"
+        return f"Curve({self.method}, {sizes}{label}, AUC {self.auc():.4f})"

@@ -1,0 +1,105 @@
+"""One class's smoothed distribution."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from roccvx import records
+from roccvx.arrays import Floats, each
+from roccvx.data import checks, urns
+from roccvx.data.sample import Sample
+from roccvx.data.scales import Edges
+from roccvx.selection.fitter import Component, Fitter
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from roccvx.convex.declarations import Model
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Density:
+    """A nonnegative spline with integral one, from `fit_density` or `Curve.densities`.
+
+    Infinite scores and open-ended bins hold mass that shows in `cdf` but not in `pdf`.
+    """
+
+    _fitter: Fitter
+    _cells: Sample
+    _row: int
+
+    @property
+    def components(self) -> list[Component]:
+        """Each candidate's degree, knots, coefficients, held-out loss and weight."""
+        return self._fitter.components
+
+    @property
+    def support(self) -> tuple[float, float]:
+        """The range of scores outside which the density is zero."""
+        low, high = np.sort(self._scale.orient(self._scale.line[[0, -1]])).tolist()
+        return low, high
+
+    @property
+    def histogram(self) -> tuple[Floats, Floats]:
+        """The data that was smoothed: each bin's height, as a density, and the ascending edges."""
+        line, shares = self._scale.line, urns.per_cell(self._cells.rates[self._row, 0])
+        wide = np.diff(line) > 0
+        step = 1 if self._scale.direction == "higher" else -1
+        return (shares[wide] / np.diff(line)[wide])[::step], step * np.unique(line)[::step]
+
+    def pdf(self, x: ArrayLike) -> Any:
+        """The density at each score."""
+
+        def heights(scores: Floats) -> Floats:
+            flows = self._fitter.path.flows(self._scale.centre(scores))[self._row]
+            return np.asarray(flows.clip(0) * self._scale.pace(self._scale.orient(scores)))
+
+        return each(heights, checks.floats("x", x))
+
+    def cdf(self, x: ArrayLike) -> Any:
+        """The probability of a score up to each `x`."""
+
+        def below(scores: Floats) -> Floats:
+            position = self._scale.bounded(self._scale.orient(scores))
+            past = self._fitter.path.rates(position)[self._row]
+            return np.asarray(1 - past if self._scale.direction == "higher" else past)
+
+        return each(below, checks.floats("x", x))
+
+    def quantile(self, q: ArrayLike) -> Any:
+        """The least score at which the CDF reaches each `q`."""
+        scale, mix = self._scale, tuple(np.eye(len(self._cells.above))[self._row])
+        lower = scale.direction == "lower"
+
+        def scores(shares: Floats) -> Floats:
+            position = self._fitter.path.reach(mix, shares if lower else 1 - shares, last=lower)
+            return scale.orient(scale.along(position))
+
+        return each(scores, checks.floats("q", q, 0, 1))
+
+    def model(self) -> "Model":
+        """A fresh, solved CVXPY model of the weightiest component."""
+        return self._fitter.weightiest_model()
+
+    def plot(self, ax: "Axes | None" = None, *, label: str | None = None) -> "Axes":
+        """Draw the density over its histogram."""
+        from roccvx.plotting.densities import draw_densities
+
+        return draw_densities([(label, self)], ax=ax)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fit as strict, versioned JSON data, with its CDF and density at each cell's edge."""
+        x = self.histogram[1]
+        table = {"x": x, "pdf": self.pdf(x), "cdf": self.cdf(x), "components": self.components}
+        return {"format_version": records.FORMAT_VERSION, **records.plain(table)}
+
+    @property
+    def _scale(self) -> Edges:
+        assert isinstance(self._cells.scale, Edges)
+        return self._cells.scale
+
+    def __repr__(self) -> str:
+        low, high = self.support
+        return f"Density(from {low:.4g} to {high:.4g}, median {self.quantile(0.5):.4g})"

@@ -1,0 +1,178 @@
+"""The replicates of a fit, and every interval that can be read off them."""
+
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from roccvx.arrays import Floats
+from roccvx.data import checks
+from roccvx.operating.criterion import Criterion, Prior, check_criterion
+from roccvx.operating.reading import Reader
+from roccvx.paths.areas import Span, Strip
+from roccvx.paths.polyline import Polyline
+from roccvx.uncertainty import bands, limits, points
+from roccvx.uncertainty.area import area_interval
+from roccvx.uncertainty.bands import Band
+from roccvx.uncertainty.interval import Interval
+from roccvx.uncertainty.points import PointInterval
+from roccvx.uncertainty.replicates import Batch, Replicates
+
+
+class Rates(NamedTuple):
+    """The two rates of one fixed rule."""
+
+    fpr: Interval
+    tpr: Interval
+
+
+class OutOfSample(NamedTuple):
+    """What a rule that was chosen on one sample delivers on new cases."""
+
+    fpr: Interval
+    tpr: Interval
+    gain: Interval | None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Bootstrap:
+    """From `Curve.bootstrap`. A new criterion or level needs no new resampling.
+
+    Examples
+    --------
+    >>> import roccvx
+    >>> curve = roccvx.fit_scores(negatives=range(72), positives=range(60, 100), method="empirical")
+    >>> curve.bootstrap(200, rng=0).rates_at(80).fpr
+    Interval(0, 95% CI 0 to 0.04994)
+    """
+
+    _reader: Reader
+    _replicates: Replicates
+
+    @property
+    def n_resamples(self) -> int:
+        return self._replicates.count
+
+    def operating_point(
+        self, criterion: Criterion, confidence_level: float = 0.95, *, prior: Prior | None = None
+    ) -> PointInterval:
+        """An interval for each figure of the point that is best in the population.
+
+        `prior` is as for `Curve.operating_point`.
+        """
+        level, point = _level(confidence_level), self._reader.best(criterion, prior)
+        stated = criterion.stated_prior() if prior is None else prior
+        return points.point_interval(
+            point, self._replicates, self._applied(criterion), stated, level
+        )
+
+    def rates_at(self, threshold: float, confidence_level: float = 0.95) -> Rates:
+        """Intervals for the FPR and TPR of one fixed rule.
+
+        They are Clopper and Pearson's, on the observed counts. With groups or weights the number of
+        cases is the effective one at this threshold, after Korn and Graubard.
+        """
+        level, data, replicates = _level(confidence_level), self._reader.data, self._replicates
+        checks.floats("threshold", value := checks.reals("threshold", [threshold]))
+        position = self._reader.scale.locate(value)
+        fitted = self._reader.path.rates(position).ravel()
+        observed = Polyline(data.above).rates(data.scale.locate(value)).ravel()
+        sizes = replicates.sizes.effective
+        if data.units is not None:
+            drawn = replicates.map(
+                lambda batch: (
+                    Polyline(replicates.sample(batch.index).above).rates(position)[..., 0].T
+                )
+            )
+            sizes = observed * (1 - observed) / np.maximum(drawn.var(0), 1e-300)
+            sizes = np.where(observed % 1, sizes, replicates.sizes.independent)
+            sizes = sizes.clip(1, replicates.sizes.cases)
+        classes = zip(fitted.tolist(), observed, sizes, strict=True)
+        return Rates(*(limits.binomial(*figures, level) for figures in classes))
+
+    def out_of_sample(self, criterion: Criterion, confidence_level: float = 0.95) -> OutOfSample:
+        """The rates and gain of each replicate's rule, on the cases that it left out."""
+        level, replicates, applied = (
+            _level(confidence_level),
+            self._replicates,
+            self._applied(criterion),
+        )
+
+        def table(batch: Batch) -> Floats:
+            left_out = Polyline(replicates.sample(batch.index, left_out=True).above)
+            rule = points.choose(replicates, applied, batch)[1]
+            return np.hstack([*left_out.rates(rule), batch.prevalence])
+
+        fpr, tpr, prevalence = replicates.map(table).T
+        gain, (negatives, positives) = (
+            applied.gain(fpr, tpr, prevalence),
+            replicates.sizes.effective,
+        )
+        return OutOfSample(
+            limits.rate(float(fpr.mean()), fpr, level, negatives),
+            limits.rate(float(tpr.mean()), tpr, level, positives),
+            None if gain is None else limits.percentile(float(gain.mean()), gain, level),
+        )
+
+    def auc(self, confidence_level: float = 0.95) -> Interval:
+        """An interval for the area under the curve."""
+        drawn = self._replicates.map(lambda batch: batch.path.area())
+        return self._area(self._reader.path.area(), drawn, confidence_level)
+
+    def partial_auc(
+        self,
+        *,
+        fpr: Span | None = None,
+        tpr: Span | None = None,
+        standardize: bool = False,
+        confidence_level: float = 0.95,
+    ) -> Interval:
+        """An interval for `Curve.partial_auc`."""
+        strip = Strip(fpr=fpr, tpr=tpr, standardize=standardize)
+        drawn = self._replicates.map(lambda batch: strip.share(batch.path))
+        share = self._area(strip.share(self._reader.path), drawn, confidence_level)
+        ends = {name: strip.area(getattr(share, name)) for name in ("estimate", "low", "high")}
+        return replace(share, **ends, standard_error=float(strip.area(drawn).std(ddof=1)))
+
+    def tpr_at(self, fpr: ArrayLike, confidence_level: float = 0.95) -> Any:
+        """An interval for the TPR at an FPR, or a list of them for an array."""
+        level, wanted = _level(confidence_level), checks.floats("fpr", fpr, 0, 1)
+        negatives, positives = self._replicates.sizes.effective
+        # Under this FPR the negatives say nothing, so the curve may be anywhere lower.
+        blind = wanted.ravel() < limits.unseen(level, negatives) / 3
+        drawn = self._replicates.map(lambda batch: batch.path.tpr_at(wanted.ravel()))
+        fitted = self._reader.path.tpr_at(wanted.ravel())[0].tolist()
+        found = [limits.rate(*pair, level, positives) for pair in zip(fitted, drawn.T, strict=True)]
+        found = [replace(i, low=0.0) if b else i for i, b in zip(found, blind, strict=True)]
+        return found if wanted.ndim else found[0]
+
+    def band(
+        self,
+        simultaneous: bool = True,
+        confidence_level: float = 0.95,
+        *,
+        fpr: ArrayLike | None = None,
+    ) -> Band:
+        """A band that holds the whole true curve, or its TPR at each `fpr` alone."""
+        level = _level(confidence_level)
+        grid = checks.floats("fpr", bands.GRID if fpr is None else checks.column("fpr", fpr), 0, 1)
+        if simultaneous:
+            return bands.simultaneous(self._reader.path, self._replicates, level, grid)
+        low, high = np.array([(i.low, i.high) for i in self.tpr_at(grid, level)]).reshape(-1, 2).T
+        return Band(grid, np.where(grid == 1, 1.0, low), high, level, simultaneous=False)
+
+    def _applied(self, criterion: Criterion) -> Criterion:
+        return check_criterion(criterion).on_counts(self._reader.data) or criterion
+
+    def _area(self, estimate: Floats, drawn: Floats, confidence_level: float) -> Interval:
+        negatives, positives = self._replicates.sizes.effective
+        variance, level = float(drawn.var(ddof=1)), _level(confidence_level)
+        return area_interval(estimate.item(), variance, negatives, positives, level)
+
+    def __repr__(self) -> str:
+        return f"Bootstrap({self.n_resamples} resamples)"
+
+
+def _level(confidence_level: float) -> float:
+    return checks.probability("confidence_level", confidence_level)

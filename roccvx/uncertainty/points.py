@@ -1,0 +1,168 @@
+"""Intervals for every figure of an operating point."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from roccvx import records
+from roccvx.arrays import Floats
+from roccvx.operating import search
+from roccvx.operating.criterion import Criterion, Prior, resolve
+from roccvx.operating.point import OperatingPoint, figures
+from roccvx.uncertainty import bands, limits
+from roccvx.uncertainty.interval import Interval
+from roccvx.uncertainty.replicates import Batch, Replicates
+
+_WORTH_A_NOTE = 0.025
+"""A share of the replicates that can move an end of the usual interval."""
+
+_DISTANT = 0.1
+"""Two clusters of replicates are distant optima if this much of `u` lies all but empty between."""
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class PointInterval:
+    """How sure each figure of the population's best point is. One that is undefined is None.
+
+    Attributes
+    ----------
+    point : OperatingPoint
+        The estimate.
+    threshold, fpr, tpr, fnr, sensitivity, specificity, gain : Interval
+    precision, npv, lr_positive, lr_negative : Interval
+    corner_share : float
+        The share of replicates that call everything, or nothing, positive.
+    split : bool
+        Whether the replicates fall around two distant optima.
+    notes : tuple of str
+        Those findings, in words.
+    """
+
+    point: OperatingPoint
+    threshold: Interval | None
+    fpr: Interval
+    tpr: Interval
+    fnr: Interval
+    sensitivity: Interval
+    specificity: Interval
+    gain: Interval | None
+    precision: Interval | None
+    npv: Interval | None
+    lr_positive: Interval | None
+    lr_negative: Interval | None
+    corner_share: float
+    split: bool
+    notes: tuple[str, ...]
+    _rates: Floats = field(compare=False)
+
+    @property
+    def replicates(self) -> Floats:
+        """The FPR and the TPR of each replicate's point, as two rows."""
+        return self._rates.copy()
+
+    @property
+    def region(self) -> Floats:
+        """The outline of the joint confidence region of FPR and TPR, as two rows."""
+        return bands.region(self._rates, self.fpr.confidence_level)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The intervals as strict, versioned JSON data."""
+        record = records.plain(self) | {"point": self.point.to_dict()}
+        return {"format_version": records.FORMAT_VERSION, **record}
+
+    def __repr__(self) -> str:
+        names = "threshold", "fpr", "tpr", "gain", "precision", "npv"
+        rows = [f"  {name:<10}{getattr(self, name)}" for name in names if getattr(self, name)]
+        return "\n".join([repr(self.point), *rows, *(f"  {note}" for note in self.notes)])
+
+
+def choose(replicates: Replicates, criterion: Criterion, batch: Batch) -> tuple[Floats, Floats]:
+    """The best position on each curve of a batch, and that of its threshold."""
+    scale = replicates.cells.scale
+    position = search.search(batch.path, scale, criterion, batch.prevalence)
+    return position, search.rule(batch.path, scale, criterion, batch.prevalence, position)
+
+
+def point_interval(
+    point: OperatingPoint,
+    replicates: Replicates,
+    criterion: Criterion,
+    prior: Prior | None,
+    level: float,
+) -> PointInterval:
+    """The intervals about a `point` that a criterion chose."""
+
+    def table(batch: Batch) -> Floats:
+        position, rule = choose(replicates, criterion, batch)
+        return np.hstack([*batch.path.rates(position), rule, batch.prevalence])
+
+    fpr, tpr, rule, prevalence = replicates.map(table).T
+    scale, sizes = replicates.cells.scale, replicates.sizes.effective
+    drawn: dict[str, Any] = figures(fpr, tpr, resolve(prior, prevalence))
+    drawn["gain"] = criterion.gain(fpr, tpr, prevalence)
+    drawn["threshold"] = scale.threshold(rule).astype(np.float64) if scale.has_thresholds else None
+    found: dict[str, Any] = {
+        name: None if estimate is None else limits.percentile(estimate, values, level)
+        for name, values in drawn.items()
+        for estimate in [getattr(point, name)]
+    }
+    found["fpr"] = limits.rate(point.fpr, fpr, level, sizes[0])
+    found["tpr"] = found["sensitivity"] = limits.rate(point.tpr, tpr, level, sizes[1])
+    _follow_rates(found, point, criterion, replicates.cells.prevalence, level, sizes)
+
+    shares = {
+        "call everything positive": np.mean(rule == 0),
+        "call nothing positive": np.mean(rule == scale.size),
+        "have no point that meets the criterion, and give the nearest": np.mean(
+            ~criterion.met(fpr, tpr, prevalence)
+        ),
+    }
+    notes = [f"{s:.0%} of resamples {what}." for what, s in shares.items() if s >= _WORTH_A_NOTE]
+    if split := _split(fpr, tpr):
+        notes.append(split)
+    return PointInterval(
+        point=point,
+        **found,
+        corner_share=float(np.mean((rule == 0) | (rule == scale.size))),
+        split=bool(split),
+        notes=tuple(notes),
+        _rates=np.stack([fpr, tpr]),
+    )
+
+
+def _follow_rates(
+    found: dict[str, Any],
+    point: OperatingPoint,
+    criterion: Criterion,
+    prevalence: float | None,
+    level: float,
+    sizes: Floats,
+) -> None:
+    """Complement the rates' intervals, and let what follows from them allow for unseen errors."""
+    for name, other in ("specificity", found["fpr"]), ("fnr", found["tpr"]):
+        found[name] = replace(
+            other, estimate=1 - other.estimate, low=1 - other.high, high=1 - other.low
+        )
+    unseen = limits.unseen(level, sizes)
+    fpr = np.array([max(point.fpr, min(unseen[0], found["fpr"].high)), point.fpr])
+    tpr = np.array([point.tpr, min(point.tpr, max(1 - unseen[1], found["tpr"].low))])
+    if point.constant is not None:
+        return
+    worse: dict[str, Any] = figures(fpr, tpr, point.prevalence)
+    worse["gain"] = criterion.gain(fpr, tpr, prevalence)
+    for name in "gain", "precision", "npv", "lr_positive", "lr_negative":
+        if interval := found[name]:
+            ends = np.append(worse[name], [interval.low, interval.high])
+            found[name] = replace(interval, low=float(np.nanmin(ends)), high=float(np.nanmax(ends)))
+
+
+def _split(fpr: Floats, tpr: Floats) -> str | None:
+    order = np.argsort(fpr + tpr)
+    u, side, between = (fpr + tpr)[order] / 2, max(order.size // 20, 1), max(order.size // 50, 1)
+    gaps = (u[between:] - u[:-between])[side - 1 : order.size - between - side + 1]
+    if not gaps.size or gaps.max() < _DISTANT:
+        return None
+    parts = np.split(order, [gaps.argmax() + side + between // 2])
+    places = (f"{p.size / order.size:.0%} near FPR {np.median(fpr[p]):.2g}" for p in parts)
+    return f"Resamples split between two distant optima: {' and '.join(places)}."

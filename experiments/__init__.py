@@ -1,0 +1,1 @@
+"""Studies and benchmarks. Each is one seeded command, with a --quick form."""

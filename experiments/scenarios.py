@@ -1,0 +1,117 @@
+"""Pairs of score distributions whose true error rates are known."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import stats
+from scipy.special import expit, logit, ndtr
+
+Transform = Callable[[np.ndarray], np.ndarray]
+Mixture = list[tuple[float, Any]]
+
+_LEVELS = ndtr(np.linspace(-7, 7, 40_001))
+
+
+@dataclass(frozen=True, eq=False)
+class Scenario:
+    """Two mixtures of latent values, and the rising map to scores with its inverse."""
+
+    negatives: Mixture
+    positives: Mixture
+    forward: Transform = np.asarray
+    backward: Transform = np.asarray
+
+    def draw(self, rng: np.random.Generator, sizes: tuple[int, int]) -> list[np.ndarray]:
+        """The negatives' scores and the positives'."""
+        classes = []
+        for mixture, size in zip((self.negatives, self.positives), sizes, strict=True):
+            counts = rng.multinomial(size, [share for share, _ in mixture])
+            parts = [
+                law.rvs(n, random_state=rng) for (_, law), n in zip(mixture, counts, strict=True)
+            ]
+            classes.append(self.forward(np.concatenate(parts)))
+        return classes
+
+    def rates(self, thresholds: Any) -> np.ndarray:
+        """The true FPR and TPR of the rule ``score >= threshold``."""
+        with np.errstate(divide="ignore", invalid="ignore"):
+            latent = self.backward(np.asarray(thresholds, float))
+        mixtures = self.negatives, self.positives
+        return np.array([sum(share * law.sf(latent) for share, law in laws) for laws in mixtures])
+
+    def cost(self, thresholds: Any, slope: Any) -> np.ndarray:
+        fpr, tpr = self.rates(thresholds)
+        return (slope * fpr + 1 - tpr) / (1 + slope)
+
+    @cached_property
+    def curve(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """A dense, ascending grid of thresholds, with its FPR and TPR."""
+        latent = [law.ppf(_LEVELS) for _, law in self.negatives + self.positives]
+        grid = np.unique(np.concatenate([self.forward(np.concatenate(latent)), [-np.inf, np.inf]]))
+        return grid, *self.rates(grid)
+
+    def best(self, slope: float) -> tuple[float, float, float, float]:
+        """The threshold, FPR, TPR and gain of the population's best point."""
+        grid, fpr, tpr = self.curve
+        costs = (slope * fpr + 1 - tpr) / (1 + slope)
+        best = min((-1, 0, costs.argmin()), key=lambda index: costs[index])
+        return grid[best], fpr[best], tpr[best], -costs[best]
+
+
+def _log(scores: np.ndarray) -> np.ndarray:
+    return np.log(scores.clip(0))
+
+
+def _logit(scores: np.ndarray) -> np.ndarray:
+    return logit(scores.clip(0, 1))
+
+
+def _censor(latent: np.ndarray) -> np.ndarray:
+    return latent.clip(0)
+
+
+def _uncensor(scores: np.ndarray) -> np.ndarray:
+    return np.where(scores > 0, scores, -np.inf)
+
+
+def _only(negatives: Any, positives: Any, *maps: Transform) -> Scenario:
+    return Scenario([(1, negatives)], [(1, positives)], *maps)
+
+
+N = stats.norm
+
+SCENARIOS = {
+    "normal": _only(N(), N(1.2)),
+    "strong": _only(N(), N(2.5)),
+    "unequal": _only(N(), N(1.8, 2)),
+    "lognormal": _only(N(), N(1.5, 1.2), np.exp, _log),
+    "gamma": _only(stats.gamma(2), stats.gamma(2, scale=2.8)),
+    "bimodal": Scenario([(1, N())], [(0.4, N(0.3)), (0.6, N(3, 0.7))]),
+    "hard negatives": Scenario([(0.8, N()), (0.2, N(2.5, 0.5))], [(1, N(2))]),
+    "heavy tails": _only(stats.t(3), stats.t(3, 1.8)),
+    "beta": _only(stats.beta(0.6, 3), stats.beta(2, 1)),
+    "overconfident": _only(N(-3, 4), N(4.2, 4), expit, _logit),
+}
+"""The methods' constants were tuned on these."""
+
+UNSEEN = {
+    "radar": _only(stats.rayleigh(), stats.rice(2.2)),
+    "narrow positives": _only(N(), N(1.4, 0.55)),
+    "laplace": _only(stats.laplace(), stats.laplace(2.2, 1.3)),
+    "left skew": _only(stats.gumbel_l(), stats.gumbel_l(1.5, 0.8)),
+    "pareto": _only(stats.lomax(4), stats.lomax(2, scale=3)),
+    "three modes": Scenario(
+        [(0.7, N()), (0.3, N(-3, 0.8))], [(0.3, N(0.8, 0.9)), (0.5, N(2.2, 0.6)), (0.2, N(6))]
+    ),
+    "outliers": Scenario([(0.97, N()), (0.03, N(0, 8))], [(0.95, N(2)), (0.05, N(2, 8))]),
+    "bounded": _only(stats.triang(0.2), stats.triang(0.75, 0.1, 1.1)),
+    "weak": _only(stats.logistic(), stats.logistic(0.9, 1.1)),
+    "detection limit": _only(N(), N(1.3, 1.4), _censor, _uncensor),
+}
+"""These only confirm."""
+
+SETS = {"tuning": SCENARIOS, "unseen": UNSEEN}
+EVERY = SCENARIOS | UNSEEN

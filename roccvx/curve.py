@@ -13,6 +13,7 @@ from roccvx.data import checks
 from roccvx.data.cases import Direction
 from roccvx.data.sample import Sample
 from roccvx.density import Density
+from roccvx.display import Tabular, stacked
 from roccvx.errors import InputError
 from roccvx.methods.method import Method, named
 from roccvx.operating.criterion import Criterion, Prior, check_prior, resolve
@@ -42,7 +43,7 @@ class Densities(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Curve:
+class Curve(Tabular):
     """A fitted ROC curve, from `fit` or one of its siblings.
 
     Examples
@@ -222,10 +223,18 @@ class Curve:
         """The fit as strict, versioned JSON data, with the curve at each of its breaks."""
         names = "method", "direction", "pos_label", "n_negative", "n_positive", "components"
         record = {name: getattr(self, name) for name in names}
-        scale, (fpr, tpr) = self._cells.scale, self._path.vertices[:, 0]
-        thresholds = scale.threshold(self._path.breaks) if scale.has_thresholds else None
+        thresholds, fpr, tpr = self._columns().values()
         record |= {"auc": self.auc(), "thresholds": thresholds, "fpr": fpr, "tpr": tpr}
         return {"format_version": records.FORMAT_VERSION, **records.plain(record)}
+
+    def _columns(self) -> dict[str, Any]:
+        scale, (fpr, tpr) = self._cells.scale, self._path.vertices[:, 0]
+        thresholds = scale.threshold(self._path.breaks) if scale.has_thresholds else None
+        return {"threshold": thresholds, "fpr": fpr, "tpr": tpr}
+
+    def _shown(self) -> dict[str, Any]:
+        parts = sorted(self.components, key=lambda part: -part.weight)[:5]
+        return stacked({"component": c.label, "loss": c.loss, "weight": c.weight} for c in parts)
 
     @cached_property
     def _chords(self) -> Bools:

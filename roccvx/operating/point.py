@@ -10,6 +10,7 @@ from roccvx import records
 from roccvx.arrays import Bools, Floats
 from roccvx.data import checks
 from roccvx.data.cases import Direction
+from roccvx.display import Tabular
 from roccvx.errors import InputError
 from roccvx.operating.gains import Gains
 
@@ -42,7 +43,7 @@ def figures(fpr: Floats, tpr: Floats, prevalence: Any) -> dict[str, Floats]:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class OperatingPoint:
+class OperatingPoint(Tabular):
     """The rule that a criterion picked. A figure that is undefined there is None.
 
     Attributes
@@ -144,6 +145,10 @@ class OperatingPoint:
                 f"the record is not a whole operating point ({error}); pass what to_dict() returned"
             ) from error
         return cls(**values)
+
+    def _shown(self) -> dict[str, Any]:
+        in_repr = "threshold", "direction", "constant", "criterion", "gains", "kind", "digits"
+        return {name: v for name, v in self._columns().items() if not name.startswith(in_repr)}
 
     def __repr__(self) -> str:
         text = f"{self.rule()} (FPR {self.fpr:.4g}, TPR {self.tpr:.4g}"

@@ -11,6 +11,7 @@ import numpy as np
 
 from roccvx import records
 from roccvx.arrays import Floats
+from roccvx.display import Tabular
 from roccvx.paths.path import Path
 from roccvx.uncertainty.replicates import Batch, Replicates
 
@@ -21,7 +22,7 @@ _PROBES = 257
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Band:
+class Band(Tabular):
     """Limits on the TPR at each of a grid of FPRs.
 
     Attributes

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+from roccvx.display import Tabular
 from roccvx.records import plain
 
 _DIGITS = 4
@@ -11,7 +12,7 @@ _DIGITS = 4
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class Interval:
+class Interval(Tabular):
     """An estimate with its confidence interval.
 
     Attributes
@@ -49,7 +50,7 @@ class Interval:
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class Comparison:
+class Comparison(Tabular):
     """A two-sided test of whether two detectors differ.
 
     Attributes

@@ -7,6 +7,7 @@ import numpy as np
 
 from roccvx import records
 from roccvx.arrays import Floats
+from roccvx.display import Tabular, flat, stacked
 from roccvx.operating import search
 from roccvx.operating.criterion import Criterion, Prior, resolve
 from roccvx.operating.point import OperatingPoint, figures
@@ -22,7 +23,7 @@ _DISTANT = 0.1
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class PointInterval:
+class PointInterval(Tabular):
     """How sure each figure of the population's best point is. One that is undefined is None.
 
     Attributes
@@ -71,10 +72,14 @@ class PointInterval:
         record = records.plain(self) | {"point": self.point.to_dict()}
         return {"format_version": records.FORMAT_VERSION, **record}
 
+    def _columns(self) -> dict[str, Any]:
+        found = ((name, value) for name, value in vars(self).items() if isinstance(value, Interval))
+        return stacked({"figure": name, **flat(interval)} for name, interval in found)
+
     def __repr__(self) -> str:
         names = "threshold", "fpr", "tpr", "gain", "precision", "npv"
         rows = [f"  {name:<10}{getattr(self, name)}" for name in names if getattr(self, name)]
-        return "\n".join([repr(self.point), *rows, *(f"  {note}" for note in self.notes)])
+        return "\n".join([repr(self.point), *rows, *self.notes])
 
 
 def choose(replicates: Replicates, criterion: Criterion, batch: Batch) -> tuple[Floats, Floats]:

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
     from roccvx.convex.declarations import Model
     from roccvx.methods.binormal import BinormalParameters
+    from roccvx.plotting.scene import Limits, Points
     from roccvx.uncertainty.bootstrap import Bootstrap
     from roccvx.uncertainty.replicates import Seed
 
@@ -215,9 +216,43 @@ class Curve(Tabular):
         """A fresh, solved CVXPY model of the weightiest component, with its dual values."""
         return self._fitter.weightiest_model()
 
-    def plot(self, kind: str = "roc", *, ax: "Axes | None" = None, **options: Any) -> "Axes":
-        """Draw the curve."""
-        raise NotImplementedError
+    def plot(
+        self,
+        kind: str = "roc",
+        *,
+        points: "Points" = None,
+        band: "Limits | None" = None,
+        criterion: Criterion | None = None,
+        prior: Prior | None = None,
+        ax: "Axes | None" = None,
+        label: str | None = None,
+        color: Any = None,
+        observed: bool = True,
+        guides: bool = True,
+        log_fpr: bool = False,
+    ) -> "Axes":
+        """Draw the curve and return the axes. Further curves on them take the next colours.
+
+        Parameters
+        ----------
+        kind : str
+            "roc", "miss", "det", "precision_recall", "cost", "densities" or "selection"; "gain" or
+            "rates" against the threshold; or the "threshold" against the prior and the costs.
+        points, band : optional
+            From `operating_point`, here or on the bootstrap, and from the bootstrap's `band`.
+        criterion, prior : optional
+            Whose gain to draw, and the prior behind precision; by default those of the points.
+        observed, guides : bool
+            Whether to draw the data, and each point's rule with its tangent or maximin line.
+        log_fpr : bool
+            A logarithmic FPR, for "roc" and "miss".
+        """
+        from roccvx.plotting.kinds import draw
+        from roccvx.plotting.scene import Scene
+
+        scene = Scene.checked(self._reader, points, band, criterion, prior, observed, guides)
+        fit = lambda: self.densities, self.components
+        return draw(kind, scene, *fit, ax=ax, label=label, color=color, log_fpr=log_fpr)
 
     def to_dict(self) -> dict[str, Any]:
         """The fit as strict, versioned JSON data, with the curve at each of its breaks."""

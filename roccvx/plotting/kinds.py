@@ -1,0 +1,61 @@
+"""Each kind of figure by its name."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.colors import is_color_like
+
+from roccvx.data import checks
+from roccvx.errors import InputError
+from roccvx.plotting import costs, planes, style, thresholds
+from roccvx.plotting.densities import Distribution, draw_densities
+from roccvx.plotting.scene import Scene
+from roccvx.plotting.selection import Candidate, draw_selection
+
+_SQUARE: dict[str, Callable[..., None]] = {
+    "roc": planes.draw_roc,
+    "miss": planes.draw_miss,
+    "det": planes.draw_det,
+    "precision_recall": planes.draw_precision_recall,
+}
+_WIDE: dict[str, Callable[..., None]] = {
+    "cost": costs.draw_cost,
+    "gain": thresholds.draw_gain,
+    "rates": thresholds.draw_rates,
+    "threshold": costs.draw_threshold,
+}
+KINDS = *_SQUARE, *_WIDE, "densities", "selection"
+
+
+def draw(
+    kind: str,
+    scene: Scene,
+    densities: Callable[[], Sequence[Distribution]],
+    candidates: Sequence[Candidate],
+    *,
+    ax: Axes | None,
+    label: object,
+    color: Any,
+    log_fpr: bool,
+) -> Axes:
+    """Draw one curve's figure. Its `densities` are asked for only if needed, as they take a fit."""
+    checks.choice("kind", kind, KINDS)
+    if log_fpr and kind not in ("roc", "miss"):
+        raise InputError(f"log_fpr=True does not suit kind={kind!r}; use 'roc' or 'miss'")
+    if color is not None and not is_color_like(color):
+        raise InputError(f"color={color!r} is not a colour; pass one such as 'black' or '#0072B2'")
+    if kind == "densities":
+        named = list(zip(("Negatives", "Positives"), densities(), strict=True))
+        ax = draw_densities(named, ax, scene)
+        style.title(ax, label)
+        return ax
+    ax = style.canvas(ax, style.SQUARE if kind in _SQUARE else style.WIDE)
+    if kind == "selection":
+        draw_selection(candidates, ax)
+        style.title(ax, label)
+        return ax
+    earlier = style.curves_on(ax) // (2 if kind == "rates" else 1)
+    options = {"log_fpr": True} if log_fpr else {}
+    (_SQUARE | _WIDE)[kind](ax, scene, style.Pen.number(earlier, label, color), **options)
+    return ax

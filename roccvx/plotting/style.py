@@ -1,0 +1,120 @@
+"""What all figures share: the axes, the colours, and a legend in which users' text stays text."""
+
+import textwrap
+from typing import Any, NamedTuple, TypeVar
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from roccvx.errors import InputError
+
+COLOURS = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"
+"""Okabe and Ito's palette for colour-blind readers, less the yellow, which is faint on white."""
+
+DASHES = (), (5, 1.5), (5, 1.2, 1, 1.2), (1, 1.2)
+"""Their number is prime to that of the colours, so 28 curves differ, and four do in grey print."""
+
+MARKERS = "osD^vPX"
+INK, FAINT = "#222222", "#999999"
+SMALL = 8.5
+"""The size, in points, of a legend."""
+
+SQUARE, WIDE = (4.6, 4.6), (5.6, 4.0)
+
+_LABEL_WIDTH, _LABEL_LINES = 44, 3
+_CURVE, _KEY = "curve-", "key-"
+
+AnyArtist = TypeVar("AnyArtist", bound=Artist)
+
+
+class Pen(NamedTuple):
+    """How one curve, and all that belongs to it, is drawn."""
+
+    colour: Any
+    dashes: tuple[float, ...]
+    label: str | None
+
+    @classmethod
+    def number(cls, index: int, label: object = None, colour: Any = None) -> "Pen":
+        """The pen of the curve with this index."""
+        colour = COLOURS[index % len(COLOURS)] if colour is None else colour
+        return cls(colour, DASHES[index % len(DASHES)], None if label is None else str(label))
+
+    def draw(self, ax: Axes, x: Any, y: Any, **style: Any) -> Line2D:
+        """Draw a curve, and name it in the legend if it has a label."""
+        style = {"color": self.colour, "dashes": self.dashes, "lw": 1.8, "zorder": 3} | style
+        (line,) = ax.plot(x, y, gid=f"{_CURVE}{curves_on(ax)}", **style)
+        line.set_label(_printable(self.label or ""))
+        return line
+
+
+def canvas(ax: Axes | None, size: tuple[float, float]) -> Axes:
+    """The user's axes, or those of a new figure."""
+    if ax is None:
+        from matplotlib import pyplot
+
+        ax = pyplot.subplots(figsize=size, layout="constrained")[1]
+    if not isinstance(ax, Axes):
+        raise InputError(f"ax is a {type(ax).__name__}; pass one Matplotlib Axes, or None")
+    ax.spines[["top", "right"]].set_visible(False)
+    return ax
+
+
+def curves_on(ax: Axes) -> int:
+    """How many curves the axes hold already."""
+    return len(_tagged(ax, _CURVE))
+
+
+def key(artist: AnyArtist, text: str) -> AnyArtist:
+    """Explain an artist in the legend, once however many curves have one like it."""
+    assert isinstance(artist.axes, Axes)
+    keys = _tagged(artist.axes, _KEY)
+    if text not in (other.get_label() for other in keys):
+        artist.set(label=text, gid=f"{_KEY}{len(keys)}")
+    return artist
+
+
+def mark(ax: Axes, x: float, y: float, text: str) -> None:
+    """Mark a point. Its shape stands for `text`, on every curve of the axes."""
+    shapes = {
+        other.get_label(): other.get_marker()
+        for other in _tagged(ax, _KEY)
+        if isinstance(other, Line2D) and other.get_markerfacecolor() == "white"
+    }
+    shape = shapes.get(text, MARKERS[len(shapes) % len(MARKERS)])
+    (dot,) = ax.plot(x, y, marker=shape, ls="", ms=6.5, mfc="white", mec=INK, mew=1.3, zorder=5)
+    dot.set(clip_on=False, in_layout=False)
+    key(dot, text)
+
+
+def legend(ax: Axes, place: Any) -> None:
+    """List the curves, the keys, and whatever the user has labelled on the axes."""
+    ours = [artist for tag in (_CURVE, _KEY) for artist in _tagged(ax, tag) if artist.get_label()]
+    handles = ours + [artist for artist in ax.get_legend_handles_labels()[0] if artist not in ours]
+    if not handles:
+        return
+    # The texts are set afterwards, as Matplotlib hides labels that start with an underscore.
+    box = ax.legend(handles, [" "] * len(handles), loc=place, fontsize=SMALL, handlelength=2.6)
+    box.set_in_layout(False)
+    box.get_frame().set(linewidth=0, alpha=0.8)
+    for text, handle in zip(box.get_texts(), handles, strict=True):
+        text.set_text(handle.get_label())
+        if handle in ours:
+            text.set(parse_math=False, usetex=False)
+
+
+def title(ax: Axes, label: object) -> None:
+    """Name a panel that holds only one curve."""
+    if label is not None:
+        ax.set_title(_printable(str(label)), size="medium", parse_math=False, usetex=False)
+
+
+def _printable(label: str) -> str:
+    """A label on a few lines, without the control characters that no SVG file may hold."""
+    text = "".join(letter if letter.isprintable() else " " for letter in label)
+    return textwrap.fill(text, _LABEL_WIDTH, max_lines=_LABEL_LINES, placeholder=" …")
+
+
+def _tagged(ax: Axes, tag: str) -> list[Artist]:
+    return [artist for artist in ax.get_children() if (artist.get_gid() or "").startswith(tag)]

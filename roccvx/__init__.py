@@ -72,6 +72,8 @@ if not TYPE_CHECKING:
     __all__ = sorted(_HOME)
 
     def __getattr__(name: str) -> Any:
+        if name in ("distributed", "sklearn"):
+            return import_module(f"roccvx.{name}")
         if name not in _HOME:
             raise AttributeError(f"module 'roccvx' has no attribute {name!r}")
         value = globals()[name] = getattr(import_module(f"roccvx.{_HOME[name]}"), name)

@@ -5,6 +5,7 @@ import math
 from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from roccvx.cli.findings import Finding, Pair
 from roccvx.cli.goal import Goal
@@ -14,12 +15,15 @@ from roccvx.errors import InputError
 MOST_CURVES = {"plot": 16, "report": 50}
 
 _INCHES, _DOTS_PER_INCH = 5.0, 200
-_ONE_CURVE_A_PANEL = ("densities", "selection")
 _WITH_BAND = ("roc", "miss", "det")
+_SHARED_AXES = (*_WITH_BAND, "precision_recall", "cost")
+"""The other kinds have an axis in a score's own units, so each curve gets a panel."""
 
 
-def check_room(n_curves: int, options: Namespace) -> None:
-    """Refuse, before any is fitted, more curves than can be told apart."""
+def check(n_curves: int, options: Namespace) -> None:
+    """Refuse, before any curve is fitted, figures that cannot be drawn."""
+    if options.log_fpr and not (options.plot and options.plot_kind in ("roc", "miss")):
+        raise InputError("--log-fpr needs --plot, of the kind roc or miss")
     for key, most in MOST_CURVES.items():
         if getattr(options, key) and n_curves > most:
             raise InputError(
@@ -33,22 +37,29 @@ def plot(findings: Sequence[Finding], goal: Goal, options: Namespace) -> bytes:
     from matplotlib.figure import Figure
 
     drawn, kind = [finding for finding in findings if finding.point], options.plot_kind
-    panels = len(drawn) if kind in _ONE_CURVE_A_PANEL else 1
+    panels = 1 if kind in _SHARED_AXES else len(drawn)
     across = math.ceil(math.sqrt(panels))
     down = math.ceil(panels / across)
     figure = Figure((_INCHES * across, _INCHES * down), layout="constrained")
     axes = [figure.add_subplot(down, across, panel + 1) for panel in range(panels)]
+    alone = len(drawn) == panels
     for index, finding in enumerate(drawn):
         assert finding.curve
-        band = None
-        if finding.bootstrap and len(drawn) == 1 and kind in _WITH_BAND:
-            band = finding.bootstrap.band(confidence_level=options.confidence)
+        point: Any = finding.curve.operating_point(goal.criterion, prior=goal.prior)
+        band, level = None, options.confidence
+        if finding.bootstrap and alone:
+            point = finding.bootstrap.operating_point(goal.criterion, level, prior=goal.prior)
+            band = finding.bootstrap.band(confidence_level=level) if kind in _WITH_BAND else None
         finding.curve.plot(
-            kind=kind,
-            points=[finding.curve.operating_point(goal.criterion, prior=goal.prior)],
+            kind,
+            points=[point],
             band=band,
+            criterion=goal.criterion,
             ax=axes[index % panels],
             label=_name(finding, options),
+            observed=alone,
+            guides=alone,
+            log_fpr=options.log_fpr,
         )
     image = io.BytesIO()
     figure.savefig(image, format=Path(options.plot).name.rpartition(".")[2], dpi=_DOTS_PER_INCH)

@@ -41,6 +41,9 @@ class Finding:
     bootstrap: "Bootstrap | None" = None
     point: "OperatingPoint | None" = None
     intervals: "dict[str, Interval]" = field(default_factory=dict)
+    """Where each figure of the population's best point lies."""
+    rule_intervals: "dict[str, Interval]" = field(default_factory=dict)
+    """The FPR and TPR of this one threshold."""
     notes: list[str] = field(default_factory=list)
     error: str | None = None
 
@@ -158,6 +161,9 @@ def _find_point(finding: Finding, goal: Goal, options: Namespace) -> None:
             finding.notes.append(f"The point has no intervals: {error}.")
         else:
             finding.intervals = {key: found for key in FIGURES if (found := getattr(spread, key))}
+            if (threshold := finding.point.threshold) is not None:
+                fpr, tpr = bootstrap.rates_at(threshold, options.confidence)
+                finding.rule_intervals = {"fpr": fpr, "tpr": tpr}
             finding.notes += spread.notes
             finding.bootstrap = bootstrap if options.plot or options.report else None
     if detector.categories is not None:

@@ -94,6 +94,10 @@ def _target(options: Namespace) -> tuple[Any, str]:
     limits = {key: value for key in _LIMITS if (value := getattr(options, key)) is not None}
     if not limits:
         raise InputError("a target needs a limit; pass --max-fpr, --min-tpr or --min-precision")
+    if "min_precision" in limits and options.prior is None:
+        raise InputError("--min-precision depends on how common positives are; pass --prior")
+    if options.guarantee and [*limits] == ["min_precision"]:
+        raise InputError("--guarantee guards only --max-fpr and --min-tpr; pass one, or drop it")
     phrases = {
         "max_fpr": "a false positive rate of at most",
         "min_tpr": "a sensitivity of at least",
@@ -101,7 +105,7 @@ def _target(options: Namespace) -> tuple[Any, str]:
     }
     best = "highest specificity" if [*limits] == ["min_tpr"] else "highest sensitivity"
     words = f"the {best} with " + " and ".join(f"{phrases[k]} {v:g}" for k, v in limits.items())
-    if "min_precision" in limits and options.prior is not None:
+    if "min_precision" in limits:
         words += f", when {_prevalence(options.prior)}"
     if options.guarantee:
         words += f", in the population with probability {options.guarantee:g}"

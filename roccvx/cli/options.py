@@ -6,7 +6,10 @@ from roccvx.cli import values
 
 CRITERIA = ("youden", "bayes", "maximin", "equal-error", "target", "utility")
 METHODS = ("auto", "roc_spline", "density_spline", "ratio_spline", "binormal", "empirical", "hull")
-PLOTS = ("roc", "miss", "det", "precision_recall", "cost", "densities", "selection")
+PLOTS = (
+    *("roc", "miss", "det", "precision_recall", "cost"),
+    *("gain", "rates", "threshold", "densities", "selection"),
+)
 
 MOST_RESAMPLES = 100_000
 
@@ -156,6 +159,7 @@ def add_output(parser: ArgumentParser, *, figures: bool = True) -> None:
             metavar="KIND",
             help=f"{', '.join(PLOTS)} (default: roc)",
         )
+        add("--log-fpr", action="store_true", help="a logarithmic FPR in the roc and miss plots")
         add(
             "--report",
             type=values.ending_in(".html", ".htm"),

@@ -52,7 +52,7 @@ _COMMANDS = {
 
 _OF_SOME_COMMANDS = (
     *("file", "label", "positive", "count", "weight", "group", "by", "order"),
-    *("stream", "plot", "report"),
+    *("stream", "plot", "log_fpr", "report"),
 )
 """Options that shared code asks after, and so are None in the commands without them."""
 

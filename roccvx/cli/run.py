@@ -28,7 +28,7 @@ def run(options: Namespace) -> None:
             check_output(option, name, inputs)
     with _source(options) as source:
         study = _READERS.get(options.command, scores.read)(source, options)
-        figures.check_room(len(study.detectors), options)
+        figures.check(len(study.detectors), options)
         findings = find_all(study.detectors, goal, options)
         pairs = list(compare_all(findings, options.confidence))
         text = (as_json if options.json else as_words)(study, goal, findings, pairs, options)

@@ -23,7 +23,7 @@ MOST_BYTES = 2**28
 """Ten thousand subgroups take a tenth of this, so a longer file is something else."""
 
 _REMEDY = "save a result with roccvx analyze --json"
-_HEADLINE = ("auc", "auc_interval", "operating_point", "intervals")
+_HEADLINE = ("auc", "auc_interval", "operating_point", "intervals", "rule_intervals")
 """What of the first result is repeated at the top, where a script with one score looks."""
 
 
@@ -110,8 +110,10 @@ def _result(finding: Finding) -> dict[str, Any]:
         "auc_bounds": finding.auc_bounds,
         "method": curve and curve.method,
         "curve_auc": curve and curve.auc(),
+        "parameters": getattr(curve, "parameters", None),
         "operating_point": finding.point and finding.point.to_dict(),
         "intervals": finding.intervals,
+        "rule_intervals": finding.rule_intervals,
         "notes": finding.notes,
         "error": finding.error,
     }

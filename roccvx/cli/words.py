@@ -35,7 +35,7 @@ def as_words(
     options: Namespace,
 ) -> str:
     """What was read, each detector's results, and the comparisons."""
-    blocks = [_opening(study, goal, options)]
+    blocks = [_opening(study, goal, any(finding.intervals for finding in findings), options)]
     blocks += [_finding(finding, goal, options) for finding in findings]
     if pairs:
         blocks.append(_comparisons(pairs, options))
@@ -49,7 +49,7 @@ def name_of(score: str, subgroup: str | None, options: Namespace) -> str:
     return f"{score}, {options.by} = {subgroup}" if options.by else f"table {subgroup}"
 
 
-def _opening(study: Study, goal: Goal | None, options: Namespace) -> Iterator[str]:
+def _opening(study: Study, goal: Goal | None, intervals: bool, options: Namespace) -> Iterator[str]:
     table = study.table
     positive = f"; positive means {options.label} = {study.positive}" if study.positive else ""
     yield from _wrapped(f"{table.source.name}: {_count(table.n_rows, 'row')}{positive}.")
@@ -58,6 +58,13 @@ def _opening(study: Study, goal: Goal | None, options: Namespace) -> Iterator[st
         yield from _wrapped(f"Dropped {dropped}; the first is {table.first_dropped}.")
     if goal:
         yield from _wrapped(f"Criterion: {goal.words}.")
+        method = f"Method: {options.method}."
+        if intervals:
+            method += (
+                " The intervals in a table say where the population's best point lies "
+                f"({options.resamples:,} resamples, seed {options.seed})."
+            )
+        yield from _wrapped(method)
 
 
 def _finding(finding: Finding, goal: Goal | None, options: Namespace) -> Iterator[str]:
@@ -70,7 +77,7 @@ def _finding(finding: Finding, goal: Goal | None, options: Namespace) -> Iterato
     if goal and finding.point:
         yield from _wrapped(f"Rule: {_rule(finding, options)}", "  ")
         yield from _figures(finding, goal, options)
-        yield from _wrapped(_provenance(finding, options), "  ")
+        yield from _wrapped(" ".join(_remarks(finding, goal, options)), "  ")
     if finding.error:
         yield from _wrapped(f"No result: {finding.error}.", "  ")
     for note in finding.notes:
@@ -122,27 +129,31 @@ def _figures(finding: Finding, goal: Goal, options: Namespace) -> Iterator[str]:
 
 def _spelt(key: str, values: list[float], detector: Detector, options: Namespace) -> list[str]:
     if key != "threshold" or detector.categories is None:
-        return _rounded(values, rates=key in _RATES)
+        return _rounded(values, 4 if key == "threshold" else 3, rates=key in _RATES)
     if not options.order:
         return [f"{value:g}" for value in values]
     return [options.order[int(v) - 1] if math.isfinite(v) else f"{v:g}" for v in values]
 
 
-def _provenance(finding: Finding, options: Namespace) -> str:
-    point, curve = finding.point, finding.curve
-    assert point and curve
-    words = f"The figures are read off the {curve.method} curve"
-    if finding.intervals:
-        words += f", with intervals from {options.resamples:,} resamples (seed {options.seed})"
+def _remarks(finding: Finding, goal: Goal, options: Namespace) -> Iterator[str]:
+    point = finding.point
+    assert point
     if point.observed is not None and not options.weight:
         tp, fp, fn, tn = (round(count) for count in point.observed)
-        words += (
-            f". In these data the rule finds {tp:,} of {_count(tp + fn, 'positive')} and "
-            f"wrongly flags {fp:,} of {_count(fp + tn, 'negative')}"
+        yield (
+            f"In these data the rule finds {tp:,} of {_count(tp + fn, 'positive')} and "
+            f"wrongly flags {fp:,} of {_count(fp + tn, 'negative')}."
         )
-    if options.prior_range or options.criterion == "maximin":
-        words += f". The least favourable prior is {point.prior:.3g}"
-    return words + "."
+    if rates := finding.rule_intervals:
+        tpr, fpr = (_ends(rates[key]) for key in ("tpr", "fpr"))
+        yield (
+            f"Taken as a fixed rule, it has a sensitivity of {tpr} and a false positive rate of "
+            f"{fpr} ({100 * options.confidence:g}% intervals)."
+        )
+    if goal.name == "maximin":
+        yield f"The least favourable prior is {point.prior:.3g}."
+    if fit := getattr(finding.curve, "parameters", None):
+        yield f"The binormal fit has a = {fit.a:.3f}, b = {fit.b:.3f} and d_a = {fit.d_a:.3f}."
 
 
 def _comparisons(pairs: Sequence[Pair], options: Namespace) -> Iterator[str]:
@@ -156,22 +167,25 @@ def _comparisons(pairs: Sequence[Pair], options: Namespace) -> Iterator[str]:
 
 
 def _with_interval(interval: "Interval") -> str:
-    values = [interval.estimate, interval.low, interval.high]
-    estimate, low, high = _rounded(values, rates=True, places=4)
+    estimate, low, high = _rounded([interval.estimate, interval.low, interval.high], 4, rates=True)
     return f"{estimate} ({100 * interval.confidence_level:g}% interval {low} to {high})"
 
 
-def _rounded(values: Sequence[float], *, rates: bool, places: int = 3) -> list[str]:
+def _ends(rate: "Interval") -> str:
+    return " to ".join(_rounded([rate.estimate, rate.low, rate.high], 3, rates=True)[1:])
+
+
+def _rounded(values: Sequence[float], digits: int, *, rates: bool) -> list[str]:
     """Figures to one number of places: enough to tell them apart, and a rate from 0 and from 1."""
     finite = [value for value in values if math.isfinite(value)] or [0.0]
     width = max(finite) - min(finite)
     if rates:
         scale = min(abs(finite[0]), abs(1 - finite[0])) or 1
-        places = min(max(places, _places(scale, 2), _places(width or 1, 2)), 9)
+        places = min(max(digits, _places(scale, 2), _places(width or 1, 2)), 9)
     elif not 1e-6 < (size := max(map(abs, finite)) or 1) < 1e15:
         return [f"{value:.6g}" for value in values]
     else:
-        places = min(max(0, _places(abs(finite[0]) or size, 3), _places(width or size, 2)), 15)
+        places = min(max(0, _places(abs(finite[0]) or size, digits), _places(width or size, 2)), 15)
     return [f"{value:z.{places}f}" for value in values]
 
 

@@ -11,7 +11,15 @@ from roccvx.cli.files.cells import NumberReader
 from roccvx.cli.files.source import Source
 from roccvx.cli.files.table import Table
 
-CLEAN = "name,état,score\nZoë,guéri,0.1\nb,guéri,0.45\nc,guéri,-2\nd,décès,0.3\ne,décès,1.5\nf,décès,7\n"
+CLEAN = """\
+name,état,score
+Zoë,guéri,0.1
+b,guéri,0.45
+c,guéri,-2
+d,décès,0.3
+e,décès,1.5
+f,décès,7
+"""
 SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
 AUC = "auc table.csv --label état --positive décès --score score"
 

@@ -30,6 +30,7 @@ _LAST_CELL = re.compile(rb"""(dimension ref=["'][A-Z]+\d+)(?::[A-Z]+\d+)?""")
 
 def batches(source: Source, names: Sequence[str]) -> Iterator[Batch]:
     """The cells of the named columns, as text."""
+    grid: Sequence[Sequence[object]]
     grid = _sheet(source, names).to_python(skip_empty_area=False, preserve_errors=True)
     header = find_header(source.name, _top(grid), names)
     rows = [

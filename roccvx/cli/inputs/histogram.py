@@ -28,12 +28,15 @@ def read(source: Source, options: Namespace) -> Study:
     for subgroup, where in columns.split_or_all(table, data):
         where = where[np.argsort(data["left"][where], kind="stable")]
         bins = {key: values[where] for key, values in data.items()}
-        classes = {name: bins[name] for name in counts}
-        direction = options.direction
+        negatives, positives, direction = bins["negatives"], bins["positives"], options.direction
         fit = partial(
-            roccvx.fit_histograms, **classes, edges=_edges(source.name, bins), direction=direction
+            roccvx.fit_histograms,
+            negatives=negatives,
+            positives=positives,
+            edges=_edges(source.name, bins),
+            direction=direction,
         )
-        rows = tabulated(np.arange(where.size), **classes)
+        rows = tabulated(np.arange(where.size), negatives, positives)
         percent = table.in_percent("right")
         detectors.append(
             Detector("score", subgroup, fit, direction, rows.sizes, rows, percent=percent)

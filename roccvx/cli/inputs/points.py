@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -40,7 +41,7 @@ def read(source: Source, options: Namespace) -> Study:
     percent = "thresholds" in data and table.in_percent("thresholds")
     detectors = []
     for subgroup, where in columns.split_or_all(table, data):
-        points = {key: data[key][where] for key in ("fpr", "tpr", "thresholds") if key in data}
+        points: Any = {key: data[key][where] for key in ("fpr", "tpr", "thresholds") if key in data}
         fit = partial(roccvx.fit_points, **points, n_negative=sizes[0], n_positive=sizes[1])
         known = sizes if options.n_negative else None
         name = options.threshold or "score"

@@ -11,7 +11,7 @@ import numpy as np
 
 import roccvx
 from roccvx.arrays import Numbers
-from roccvx.cli.goal import Goal
+from roccvx.cli.goal import Goal, in_options
 from roccvx.cli.inputs.detector import Detector
 from roccvx.cli.progress import progress
 from roccvx.errors import InfeasibleError, InputError
@@ -67,9 +67,9 @@ def find_all(detectors: Sequence[Detector], goal: Goal | None, options: Namespac
             if goal:
                 _find_point(finding, goal, options)
         except (InputError, InfeasibleError) as error:
-            finding.error = str(error)
+            finding.error = in_options(error)
     if all(finding.error for finding in findings):
-        raise InputError(" ".join([str(findings[0].error), *findings[0].notes]))
+        raise InputError(". ".join([str(findings[0].error), *findings[0].notes]))
     return findings
 
 
@@ -158,7 +158,7 @@ def _find_point(finding: Finding, goal: Goal, options: Namespace) -> None:
                 goal.criterion, confidence_level=options.confidence, prior=goal.prior
             )
         except (InputError, InfeasibleError) as error:
-            finding.notes.append(f"The point has no intervals: {error}.")
+            finding.notes.append(f"The point has no intervals: {in_options(error)}.")
         else:
             finding.intervals = {key: found for key in FIGURES if (found := getattr(spread, key))}
             if (threshold := finding.point.threshold) is not None:

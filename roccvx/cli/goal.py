@@ -1,5 +1,6 @@
 """The criterion that the options ask for, and its meaning in words."""
 
+import re
 from argparse import Namespace
 from dataclasses import dataclass
 from typing import Any
@@ -10,6 +11,12 @@ from roccvx.errors import InputError
 
 _STAKES = ("cost_fp", "cost_fn", "gains")
 _LIMITS = ("max_fpr", "min_tpr", "min_precision")
+_FLAGS = {
+    "confidence_level": "--guarantee",
+    "n_negative": "--n-negative",
+    "n_positive": "--n-positive",
+    "n_resamples": "--resamples",
+}
 
 _OPTIONS = {
     "youden": (),
@@ -45,6 +52,12 @@ def read_goal(options: Namespace) -> Goal:
         )
     criterion, words = _CRITERIA[name](options)
     return Goal(name, criterion, None if name in ("bayes", "target") else options.prior, words)
+
+
+def in_options(error: Exception) -> str:
+    """A message of the library's, with its keywords spelt as the options that set them."""
+    message = re.sub(r"\b(method|prior)='(\w+)'", r"--\1 \2", str(error))
+    return re.sub(r"\b(?:{})\b".format("|".join(_FLAGS)), lambda key: _FLAGS[key[0]], message)
 
 
 def flag(key: str) -> str:
@@ -84,7 +97,7 @@ def _bayes(options: Namespace) -> tuple[Any, str]:
 
 
 def _maximin(options: Namespace) -> tuple[Any, str]:
-    low, high = options.prior_range or (0, 1)
+    low, high = sorted(options.prior_range or (0, 1))
     gains, best, stakes = _stakes(options)
     words = f"maximin, the {best} at the worst prior from {low:g} to {high:g}, when {stakes}"
     return roccvx.Maximin(gains=gains, prior_range=(low, high)), words

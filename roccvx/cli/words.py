@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from roccvx import Interval
 
 _WIDTH = 88
+_NOISE = 1e-12
+"""Ends of an interval this close, relative to their size, differ by rounding alone."""
+
 _TITLES = {
     "threshold": "threshold",
     "sensitivity": "sensitivity (TPR)",
@@ -138,7 +141,7 @@ def _spelt(key: str, values: list[float], detector: Detector, options: Namespace
 def _remarks(finding: Finding, goal: Goal, options: Namespace) -> Iterator[str]:
     point = finding.point
     assert point
-    if point.observed is not None and not options.weight:
+    if point.observed and point.threshold is not None and not options.weight:
         tp, fp, fn, tn = (round(count) for count in point.observed)
         yield (
             f"In these data the rule finds {tp:,} of {_count(tp + fn, 'positive')} and "
@@ -178,14 +181,17 @@ def _ends(rate: "Interval") -> str:
 def _rounded(values: Sequence[float], digits: int, *, rates: bool) -> list[str]:
     """Figures to one number of places: enough to tell them apart, and a rate from 0 and from 1."""
     finite = [value for value in values if math.isfinite(value)] or [0.0]
+    size = max(map(abs, finite))
     width = max(finite) - min(finite)
+    width *= width > _NOISE * size
     if rates:
-        scale = min(abs(finite[0]), abs(1 - finite[0])) or 1
+        scale = min(size, 1 - min(finite)) or 1
         places = min(max(digits, _places(scale, 2), _places(width or 1, 2)), 9)
-    elif not 1e-6 < (size := max(map(abs, finite)) or 1) < 1e15:
+    elif size and not 1e-6 < size < 1e15:
         return [f"{value:.6g}" for value in values]
     else:
-        places = min(max(0, _places(abs(finite[0]) or size, digits), _places(width or size, 2)), 15)
+        leading = abs(finite[0]) if abs(finite[0]) > 1e-4 * size else size or 1
+        places = min(max(0, _places(leading, digits), _places(width or leading, 2)), 15)
     return [f"{value:z.{places}f}" for value in values]
 
 

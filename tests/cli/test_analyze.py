@@ -135,6 +135,8 @@ def test_a_corner_is_strict_json(cli):
         ("--prior 0.1 --gains 1,2,3,4", "must name all four gains"),
         ("--max-fpr 0.1 --cost-fn 2", "--cost-fn plays no part in the target criterion"),
         ("--max-fpr 0.01 --min-tpr 0.99", "0.99"),
+        ("--max-fpr 0.001 --guarantee 0.95", "loosen the limit or the --guarantee"),
+        ("--min-precision 0.5", "pass --prior"),
         ("--utility 'open(tpr)'", "is not a formula"),
         ("--resamples 1000000", "from 0 to 100000"),
         ("--direction higher,lower", "2 values for 1 scores"),

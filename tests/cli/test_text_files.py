@@ -160,6 +160,17 @@ def test_later_blocks_keep_their_fractions_and_row_numbers(cli, monkeypatch):
     assert "row 402, column 'score'" in cli.refusal(AUC)
 
 
+def test_accents_after_a_plain_first_block_are_not_garbled(cli, monkeypatch):
+    monkeypatch.setattr(text, "_BLOCK", 256)
+    content = "y,s,site\n" + "0,1,Lyon\n1,2,Lyon\n" * 50 + "0,1,Nîmes\n1,2,Nîmes\n"
+    line = "auc table.csv --label y --score s --by site"
+    save(content)
+    assert "site = Nîmes" in cli(line)
+    save(content.encode("cp1252"))
+    assert "name its encoding with --encoding" in cli.refusal(line)
+    assert "site = Nîmes" in cli(f"{line} --encoding cp1252")
+
+
 def test_a_file_past_the_limit_is_refused_unread(cli):
     with Path("table.csv").open("wb") as sparse:
         sparse.truncate(text.MOST_BYTES + 10**9)

@@ -115,11 +115,11 @@ def _layout(source: Source, names: Sequence[str]) -> _Layout:
 
 def _encoding(start: bytes, words: str) -> str:
     """A few accents are weak evidence, so only encodings that can spell `words` compete."""
-    able = [encoding for encoding in _ENCODINGS if _can_spell(encoding, words)] or None
+    able = ["ascii", *(encoding for encoding in _ENCODINGS if _can_spell(encoding, words))]
     guess = chardet.detect(
         start, max_bytes=_BLOCK, include_encodings=able, no_match_encoding=None, compat_names=False
-    )
-    return guess["encoding"] or "utf-8"
+    )["encoding"]
+    return "utf-8" if guess in (None, "ascii") else str(guess)
 
 
 def _can_spell(encoding: str, words: str) -> bool:

@@ -174,8 +174,9 @@ def fit_points(
     >>> round(fit_points(fpr=[0.4, 0.1], tpr=[0.8, 0.5], method="empirical").auc(), 9)
     0.76
     """
-    sample = tables.from_points(fpr, tpr, thresholds, n_negative, n_positive)
-    return fit_sample(sample, named(method))
+    chosen = named(method)
+    sample = tables.from_points(fpr, tpr, thresholds, n_negative, n_positive, average=chosen.smooth)
+    return fit_sample(sample, chosen)
 
 
 def fit_density(counts: ArrayLike, edges: ArrayLike, *, method: Method | str = "auto") -> Density:

@@ -96,6 +96,8 @@ class Curve(Tabular):
     def densities(self) -> Densities:
         """The two density splines. A curve by another method fits them on first use."""
         fitter, cells = self._fitter, self._cells
+        if cells.kind not in ("scores", "histograms"):
+            raise InputError(f"{cells.kind} give no densities; fit scores or histograms")
         if not self._method.fits_densities:
             cells = self._data.binned()
             fitter = named("density_spline").prepare(cells)
@@ -107,7 +109,7 @@ class Curve(Tabular):
         from roccvx.methods.binormal import BinormalFitter
 
         if not isinstance(self._fitter, BinormalFitter):
-            raise AttributeError(f"a {self.method} curve has components; 'binormal' has parameters")
+            raise AttributeError(f"only method='binormal' has parameters, not {self.method!r}")
         return self._fitter.parameters
 
     def auc(self) -> float:

@@ -44,10 +44,10 @@ class Density:
     @property
     def histogram(self) -> tuple[Floats, Floats]:
         """The data that was smoothed: each bin's height, as a density, and the ascending edges."""
-        line, shares = self._scale.line, urns.per_cell(self._cells.rates[self._row, 0])
-        wide = np.diff(line) > 0
-        step = 1 if self._scale.direction == "higher" else -1
-        return (shares[wide] / np.diff(line)[wide])[::step], step * np.unique(line)[::step]
+        scale, shares = self._scale, urns.per_cell(self._cells.rates[self._row, 0])
+        heights = (shares * scale.paces)[scale.line[1:] > scale.line[:-1]]
+        step = 1 if scale.direction == "higher" else -1
+        return heights[::step], scale.orient(np.unique(scale.line))[::step]
 
     def pdf(self, x: ArrayLike) -> Any:
         """The density at each score."""

@@ -31,9 +31,13 @@ def plain(value: Any) -> Any:
     return getattr(value, "__name__", None) or str(value)
 
 
-def number(value: Any) -> Any:
-    """A number as it was before `plain`."""
-    return float(value) if isinstance(value, str) else value
+def number(name: str, value: Any) -> Any:
+    """A number, or None, as it was before `plain`."""
+    if value in ("inf", "-inf"):
+        return float(value)
+    if value is not None and (type(value) not in (int, float) or value != value):
+        raise InputError(f"{name}={value!r} is not a number")
+    return value
 
 
 def check_version(record: Any) -> None:

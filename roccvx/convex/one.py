@@ -1,5 +1,6 @@
 """Solving one problem through CVXPY, and refusing any answer that is not accurate."""
 
+import threading
 import warnings
 from typing import Any
 
@@ -17,7 +18,20 @@ _SETTINGS: dict[str, dict[str, Any]] = {
     "SCS": {"eps_abs": 1e-9, "eps_rel": 1e-9},
 }
 
+_RETRIES: tuple[dict[str, Any], ...] = (
+    {},
+    {"equilibrate_enable": False},
+    {"static_regularization_constant": 1e-11},
+    {"max_step_fraction": 0.9},
+    {"max_step_fraction": 0.7, "equilibrate_enable": False},
+)
+"""Clarabel stalls on one logistic problem in twenty, and seldom on the same one by another path.
+Each retry must still meet its own tolerances, which are 1e-8."""
+
 _MOST_VIOLATION = 1e-7
+
+_ONE_AT_A_TIME = threading.Lock()
+"""The warning filters are shared by all threads, and OSQP solves that overlap disable Ctrl-C."""
 
 
 def check_solver(solver: object) -> str | None:
@@ -34,11 +48,12 @@ def solve(model: Model, solver: str | None, *, quadratic: bool) -> Floats:
     """The optimal coefficients, by OSQP if `quadratic`, and by Clarabel if not or if that fails."""
     names = [solver] if solver else ["OSQP"] * quadratic + ["CLARABEL"]
     attempts = [(name, _SETTINGS.get(name, {})) for name in names]
-    # An interior-point method can stall short of tight tolerances. Its own are still checked.
-    attempts += [("CLARABEL", {})] * (names[-1] == "CLARABEL")
+    attempts += [("CLARABEL", settings) for settings in _RETRIES if names[-1] == "CLARABEL"]
     for name, settings in attempts:
         if not (failure := _attempt(model, name, settings)):
             return np.asarray(model.coefficients.value).ravel(order="F")
+        if failure == cp.INFEASIBLE and name == names[-1]:
+            break
     if failure.startswith("infeasible"):
         raise InfeasibleError("no spline on these knots meets the constraints; loosen them")
     raise SolverError(f"{name} gave no accurate fit ({failure}); try another solver or fewer knots")
@@ -47,15 +62,14 @@ def solve(model: Model, solver: str | None, *, quadratic: bool) -> Floats:
 def _attempt(model: Model, solver: str, settings: dict[str, Any]) -> str:
     """Why the solver's answer cannot be used, if it cannot."""
     try:
-        with warnings.catch_warnings():
+        with _ONE_AT_A_TIME, warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Solution may be inaccurate")
             model.problem.solve(solver=solver, warm_start=False, **settings)
     except cp.SolverError as error:
+        stats = model.problem.solver_stats
+        if solver == "OSQP" and stats and "interrupt" in stats.extra_stats.info.status:
+            raise KeyboardInterrupt from None  # OSQP turns Ctrl-C into a status
         return str(error)
-    if model.problem.status == cp.USER_LIMIT and solver == "OSQP":
-        info = model.problem.solver_stats.extra_stats.info
-        if "interrupt" in info.status:  # OSQP turns Ctrl-C into a status
-            raise KeyboardInterrupt
     if model.problem.status != cp.OPTIMAL:
         return str(model.problem.status)
     violation = max((np.max(c.violation()) for c in model.problem.constraints), default=0.0)

@@ -15,8 +15,8 @@ from roccvx.arrays import Bools, Floats, Ints, Numbers
 from roccvx.data.cases import Direction
 from roccvx.errors import InputError
 
-_NARROWEST = 1e-13
-"""A cell narrower than this share of its scores has too few floats inside to interpolate."""
+_FEWEST_FLOATS = 1000
+"""A cell that spans fewer is too narrow to interpolate in."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,11 +84,21 @@ class Edges(Scale):
         finite = self.edges[np.isfinite(self.edges)]
         return self.edges.clip(*(finite[[0, -1]] if finite.size else (0, 0)))
 
+    @cached_property
+    def half_widths(self) -> Floats:
+        """Half of each cell's width, which cannot overflow."""
+        return np.diff(self.line / 2)
+
+    @property
+    def paces(self) -> Floats:
+        """One over each cell's width, kept finite, or zero where it has none."""
+        return np.asarray((self.half_widths > 0) * 0.5 / np.maximum(self.half_widths, 1e-305))
+
     @property
     def solid(self) -> Bools:
-        """Which cells no threshold can cut."""
-        halves = self.line / 2
-        return self.chords | (np.diff(halves) <= _NARROWEST * abs(halves[1:]))
+        """The cells through which no threshold can move evenly."""
+        spacing = np.spacing(abs(self.line[1:] / 2))
+        return self.chords | (self.half_widths < _FEWEST_FLOATS * spacing)
 
     def along(self, position: Numbers) -> Floats:
         """The oriented score at each position."""
@@ -98,7 +108,11 @@ class Edges(Scale):
 
     def place(self, score: Numbers) -> Floats:
         """The position of each oriented score, even inside a block of ties."""
-        return np.interp(score.astype(np.float64) / 2, self.line / 2, np.arange(self.size + 1))
+        score = score.astype(np.float64)
+        cell = self._cell((self.line.searchsorted(score, "right") - 1).clip(0))
+        start, half = self.line[cell], self.half_widths[cell]
+        share = np.clip(score / 2 - start / 2, 0, half) / np.where(half > 0, half, 1)
+        return np.asarray(cell + np.where(half > 0, share, score >= start))
 
     def bounded(self, score: Numbers) -> Floats:
         """The same, but no finite score enters an infinite cell."""
@@ -113,9 +127,8 @@ class Edges(Scale):
         """The derivative of `place`, which is zero outside the cells."""
         last = self.line.searchsorted(self.line[-1]) - 1
         cell = np.clip(self.line.searchsorted(score, "right") - 1, 0, max(last, 0))
-        width = self.line[cell + 1] / 2 - self.line[cell] / 2
-        inside = (score >= self.line[0]) & (score <= self.line[-1]) & (width > 0)
-        return np.asarray(inside * 0.5 / np.where(inside, width, 1))
+        inside = (score >= self.line[0]) & (score <= self.line[-1])
+        return np.asarray(inside * self.paces[cell])
 
     def snap(self, position: Floats) -> tuple[Floats, Floats]:
         solid = self.solid[self._cell(position)]
@@ -151,7 +164,8 @@ class Categories(Scale):
         return replace(self, size=cuts.size - 1, first=self.first[cuts])
 
     def centre(self, score: Floats) -> Floats:
-        return (self.locate(score) + self.locate(score + 1)) / 2
+        category = score.clip(0, self.first[-1] - 1)
+        return (self.locate(category) + self.locate(category + 1)) / 2
 
     def _threshold(self, position: Numbers) -> Numbers:
         return self.first[np.rint(position).astype(np.int64)]
@@ -228,14 +242,18 @@ class ScoreCells(Edges):
         return super().solid | (not self.steps.exact)
 
     def snap(self, position: Floats) -> tuple[Floats, Floats]:
-        below, above = super().snap(position)
-        if not self.steps.exact:
-            return below, above
-        step = self._nearest(self.along(position))
-        tied = self._blocks(step) & (position % 1 > 0) & (below == above)
-        if not tied.any():
-            return below, above
-        return np.where(tied, self._at(step), below), np.where(tied, self._at(step + 1), above)
+        solid = self.solid[self._cell(position)]
+        step = np.minimum(self._rank(position).astype(np.int64), self.steps.size - 1)
+        if self.steps.exact:
+            step = np.where(solid, step, self._nearest(self.along(position)))
+        inside = (position % 1 > 0) & (solid | self._blocks(step))
+        below, above = position.copy(), position.copy()
+        below[inside], above[inside] = self._at(step[inside]), self._at(step[inside] + 1)
+        return below, above
+
+    def _rank(self, position: Numbers) -> Floats:
+        """In a solid cell the steps are spread evenly, as their scores cannot be."""
+        return np.interp(position, np.arange(self.size + 1), self.cuts)
 
     def _blocks(self, step: Ints) -> Bools:
         return np.asarray(self.steps.tied[step] & (self.steps.lows[step] == self.steps.highs[step]))
@@ -251,11 +269,11 @@ class ScoreCells(Edges):
         return np.where(ranked, by_rank, self.place(self.steps.gap(gap)))
 
     def _threshold(self, position: Numbers) -> Numbers:
-        on_cut = self.steps.gap(self.cuts[position.astype(np.int64)])
-        return np.where(position % 1 == 0, on_cut, self.along(position))
+        ranked = (position % 1 == 0) | self.solid[self._cell(position)]
+        return np.where(ranked, self.steps.gap(self._rank(position).round()), self.along(position))
 
     def _locate(self, score: Numbers) -> Floats:
         step = self._nearest(score)
         whole = self._blocks(step) | self.solid[self.cuts.searchsorted(step, "right") - 1]
         whole |= (score < self.line[0]) | (score > self.line[-1])
-        return np.where(whole, self._at(self.steps.count_below(score)), self.place(score))
+        return np.where(whole, self._at(self.steps.count_below(score)), self.bounded(score))

@@ -31,9 +31,9 @@ def from_histograms(
     if not (rising := bounds[1:] > bounds[:-1]).all():
         at = rising.argmin()
         raise InputError(f"edges goes from {bounds[at]} to {bounds[at + 1]}; pass rising edges")
-    widths = np.diff(bounds / 2) * 2
-    if np.isfinite(widths).all() and _are_shares(masses * widths) and (masses % 1).any():
-        masses = masses * widths
+    with np.errstate(over="ignore", invalid="ignore"):
+        areas = masses * np.diff(bounds)
+        masses = areas if (masses % 1).any() and _are_shares(areas) else masses
     if direction == "lower":
         masses, bounds = masses[:, ::-1], -bounds[::-1]
     return _tabled("histograms", masses, Edges(masses.shape[1], direction, bounds))
@@ -52,15 +52,17 @@ def from_points(
     thresholds: ArrayLike | None,
     n_negative: int | None,
     n_positive: int | None,
+    *,
+    average: bool = True,
 ) -> Sample:
-    """Points in any order. Those of equal `u` are averaged, and the corners are added."""
+    """Points in any order, and the corners. A spline in `u` needs the `average` at each value."""
     rates = [checks.floats(n, checks.column(n, v), 0, 1) for n, v in (("fpr", fpr), ("tpr", tpr))]
     if rates[0].size != rates[1].size or not rates[0].size:
         raise InputError(
             f"fpr has {rates[0].size} values and tpr has {rates[1].size}; pass one of each a point"
         )
     points = np.column_stack([*np.column_stack(rates)[np.lexsort(rates)], [1, 1], [0, 0]])
-    merged, which = _merged(points.sum(0), points)
+    merged, which = _merged(points, average)
     merged[:, 0], merged[:, -1] = 1, 0
     scale = Scale(merged.shape[1] - 1, "higher")
     if thresholds is not None:
@@ -72,6 +74,8 @@ def from_points(
         scale = _thresholds(scores[np.lexsort(rates)], which[:-2], scale.size)
     if n_negative is None and n_positive is None:
         return Sample("points", merged[:, None], scale, None, counted=False)
+    if n_negative is None or n_positive is None:
+        raise InputError(f"{n_negative=} and {n_positive=}; pass both class sizes, or neither")
     named = ("n_negative", n_negative), ("n_positive", n_positive)
     sizes = np.array([checks.whole(name, size, 1, MOST_CASES) for name, size in named])
     monotone = bool((np.diff(merged) <= _ROUNDING).all())
@@ -105,9 +109,10 @@ def _tabled(kind: Kind, masses: Floats, scale: Scale) -> Sample:
     return Sample(kind, above, scale, Sizes.plain(masses.sum(1)))
 
 
-def _merged(key: Floats, points: Floats) -> tuple[Floats, Ints]:
-    """The mean point for each distinct `key`, the greatest first, and each point's index there."""
-    which = np.unique(-np.round(key / _ROUNDING), return_inverse=True)[1]
+def _merged(points: Floats, average: bool) -> tuple[Floats, Ints]:
+    """The distinct points, or the mean ones, in order of `u`, and each point's index there."""
+    keys = -np.round(np.stack([points.sum(0), points[0]]) / _ROUNDING)
+    which = np.unique(keys[0] + 1j * (0 if average else keys[1]), return_inverse=True)[1]
     return np.stack([np.bincount(which, row) for row in points]) / np.bincount(which), which
 
 

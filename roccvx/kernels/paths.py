@@ -1,4 +1,4 @@
-"""Root finding along batches of piecewise polynomials.
+"""Roots, areas and hulls of batches of curves.
 
 Coefficients come lowest power first, in a variable that runs from 0 to 1 over each piece.
 """
@@ -100,3 +100,25 @@ def trapezoids(above: Numbers) -> Floats:
             even, odd = odd + float(x[cell] - x[cell + 1]) * (float(y[cell]) + y[cell + 1]), even
         areas[row] = (even + odd) / (2.0 * x[0] * y[0])
     return areas
+
+
+@kernel
+def lift_to_hull(x: Floats, y: Floats) -> None:
+    """Move each row's points onto their convex hull, keeping each ``x + y``, which must fall."""
+    corners = np.empty(x.shape[1], np.int64)
+    for row in range(len(x)):
+        f, t, count = x[row], y[row], 0
+        for c in range(f.size):
+            while count > 1:
+                a, b = corners[count - 2], corners[count - 1]
+                if (f[b] - f[a]) * (t[c] - t[b]) > (t[b] - t[a]) * (f[c] - f[b]):
+                    break
+                count -= 1
+            corners[count] = c
+            count += 1
+        for side in range(count - 1):
+            a, b = corners[side], corners[side + 1]
+            length = max(f[a] - f[b] + t[a] - t[b], 1e-300)
+            for c in range(a + 1, b):
+                share = (f[c] - f[b] + t[c] - t[b]) / length
+                f[c], t[c] = f[b] + share * (f[a] - f[b]), t[b] + share * (t[a] - t[b])

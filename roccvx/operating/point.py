@@ -14,6 +14,8 @@ from roccvx.display import Tabular
 from roccvx.errors import InputError
 from roccvx.operating.gains import Gains
 
+_NUMBERS = "threshold", "fpr", "tpr", "slope", "gain", "prior", "lr_positive", "lr_negative"
+
 
 class Observed(NamedTuple):
     """The data's four counts under a rule. Weighted counts are scaled to the number of cases."""
@@ -71,6 +73,8 @@ class OperatingPoint(Tabular):
         Only `Curve.tangent_points` returns minima.
     digits : int
         Significant digits that suffice for the printed rule to sort the data as this one does.
+    latent : bool
+        Whether the rates are those of a point within a rating category, which the rule cannot cut.
     """
 
     threshold: Any
@@ -94,6 +98,7 @@ class OperatingPoint(Tabular):
     gains: Gains | None
     kind: Literal["maximum", "minimum"] = "maximum"
     digits: int = 17
+    latent: bool = False
 
     def predict(self, scores: ArrayLike) -> Bools:
         """Whether the rule calls each score positive."""
@@ -132,26 +137,29 @@ class OperatingPoint(Tabular):
         """The point that `to_dict` saved."""
         records.check_version(record)
         try:
-            values = {field.name: record[field.name] for field in fields(cls)}
-            for name in "threshold", "slope", "gain", "lr_positive", "lr_negative":
-                values[name] = records.number(values[name])
+            values = {f.name: record[f.name] for f in fields(cls) if f.name in record}
+            for name in _NUMBERS:
+                values[name] = records.number(name, values[name])
             for name, kind in ("observed", Observed), ("gains", Gains):
                 values[name] = values[name] and kind(**values[name])
             checks.choice("direction", values["direction"], ("higher", "lower"))
-            if values["threshold"] is not None:
-                checks.floats("threshold", values["threshold"])
+            checks.whole("digits", values.get("digits", 17), 1, 17)
+            if not isinstance(values["constant"], bool | None):
+                raise ValueError(f"constant={values['constant']!r} is not true, false or null")
+            return cls(**values)
         except (KeyError, TypeError, ValueError) as error:
             raise InputError(
                 f"the record is not a whole operating point ({error}); pass what to_dict() returned"
             ) from error
-        return cls(**values)
 
     def _shown(self) -> dict[str, Any]:
         in_repr = "threshold", "direction", "constant", "criterion", "gains", "kind", "digits"
-        return {name: v for name, v in self._columns().items() if not name.startswith(in_repr)}
+        hidden = *in_repr, "latent"
+        return {name: v for name, v in self._columns().items() if not name.startswith(hidden)}
 
     def __repr__(self) -> str:
         text = f"{self.rule()} (FPR {self.fpr:.4g}, TPR {self.tpr:.4g}"
+        text += " on the latent curve" * self.latent
         text += "" if self.gain is None else f", gain {self.gain:.4g}"
         text += "" if self.prior is None else f" at prior {self.prior:.4g}"
         return f"{text}; {self.criterion}{'; a minimum' * (self.kind == 'minimum')})"

@@ -111,6 +111,7 @@ class Reader:
             criterion=str(criterion),
             gains=stakes[0] if stakes else None,
             digits=self._digits(threshold),
+            latent=position.item() != rule.item(),
             **derived,
         )
 

@@ -67,6 +67,11 @@ class Path(ABC):
     def reach(self, mix: tuple[float, ...], levels: Floats, *, last: bool = False) -> Floats:
         """The first position, or the `last`, at which a positive mix of the rates is at a level."""
         values = np.tensordot(mix, self.vertices, 1)
+        # Noisy points may double back, and pass a level several times.
+        if last:
+            np.maximum.accumulate(values[:, ::-1], axis=1, out=values[:, ::-1])
+        else:
+            np.minimum.accumulate(values, axis=1, out=values)
         levels = np.broadcast_to(levels, (len(values), levels.shape[-1])).astype(np.float64)
         slack = ROUNDING * np.minimum(levels * 1e3, 1) + 1e-300
         index = count_over(values, levels - slack if last else levels + slack) - 1
@@ -83,7 +88,7 @@ class Path(ABC):
     def slopes(self, position: Numbers) -> Floats:
         """dTPR / dFPR, which is the likelihood ratio."""
         negative, positive = self.flows(position).clip(0)
-        with np.errstate(divide="ignore"):
+        with np.errstate(divide="ignore", over="ignore"):
             return np.asarray((positive + 1e-300) / (negative + 1e-300 * (positive == 0)))
 
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from roccvx.arrays import Bools, Floats, Ints, Numbers
 from roccvx.data import urns
-from roccvx.kernels.paths import trapezoids
-from roccvx.paths.path import Path, pick
+from roccvx.kernels.paths import lift_to_hull, trapezoids
+from roccvx.paths.path import ROUNDING, Path, pick
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,22 +61,13 @@ class Polyline(Path):
         return vertices[..., :-1], urns.per_cell(vertices[1])
 
     def hull(self) -> "Polyline":
-        """The convex hull: the cells' likelihood ratios, pooled until they rise."""
-        from scipy.optimize import isotonic_regression
-
-        vertices = self.vertices
-        stops = np.empty(vertices.shape[1:], np.bool_)
-        for row, (fpr, tpr) in enumerate(zip(*vertices, strict=True)):
-            length = 2 - fpr - tpr
-            widths = np.diff(length)
-            filled = np.flatnonzero(widths > 0)
-            shares = (tpr[filled] - tpr[filled + 1]) / widths[filled]
-            blocks = isotonic_regression(shares, weights=widths[filled]).blocks
-            corners = np.append(filled, widths.size)[blocks]
-            stops[row] = np.isin(length, length[corners])
-            for rates in fpr, tpr:
-                rates[:] = np.interp(length, length[corners], rates[corners])
-        return Polyline(vertices, stops)
+        """The convex hull. The vertices that lie on it remain operating points."""
+        observed = self.vertices
+        lifted = observed.copy()
+        lift_to_hull(*lifted)
+        stops = abs(lifted[0] - observed[0]) <= ROUNDING
+        np.copyto(lifted, observed, where=stops)
+        return Polyline(lifted, stops)
 
     def _cell(self, position: Numbers) -> Ints:
         return np.asarray(np.minimum(position.astype(np.int64), self.above.shape[2] - 2))

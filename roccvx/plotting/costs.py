@@ -2,8 +2,7 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import FixedLocator, MultipleLocator, NullLocator
-from numpy.typing import ArrayLike
+from matplotlib.ticker import FixedFormatter, FixedLocator, NullLocator
 from scipy.special import expit, logit
 
 from roccvx.arrays import Floats
@@ -17,6 +16,7 @@ from roccvx.plotting.style import Pen
 from roccvx.plotting.thresholds import marked_thresholds, score_axis
 
 _SHARES = np.linspace(0, 1, 401)
+_HIGHEST_COST = 0.52
 
 _ODDS = np.geomspace(0.01, 100, 121)
 """The factors by which the odds of a positive, or the cost of a miss, are varied."""
@@ -50,8 +50,8 @@ def draw_cost(ax: Axes, scene: Scene, pen: Pen) -> None:
             false_alarms, misses = np.multiply(point.gains.gradient(point.prior), (-1, 1)).clip(0)
             share = misses / ((false_alarms + misses) or 1)
             cost = point.fpr * (1 - share) + point.fnr * share
-            style.mark(ax, share, min(cost, 0.52), scene.caption(spot))
-    ax.set(xlim=(0, 1), ylim=(0, 0.52), ylabel="Normalised expected cost")
+            style.mark(ax, share, min(cost, _HIGHEST_COST), scene.caption(spot))
+    ax.set(xlim=(0, 1), ylim=(0, _HIGHEST_COST), ylabel="Normalised expected cost")
     ax.set_xlabel("Probability cost: the positives' share of what is at stake")
     style.legend(ax, "upper right")
 
@@ -83,7 +83,7 @@ def draw_threshold(ax: Axes, scene: Scene, pen: Pen) -> None:
         if point.gains == gains and point.prior and marked_thresholds([spot]).size:
             style.mark(ax, point.prior, float(point.threshold), scene.caption(spot))
     ax.margins(y=0.08)
-    style.legend(ax, "upper right" if reader.scale.direction == "higher" else "lower right")
+    style.legend(ax, "best")
 
 
 def _envelope(rates: Floats) -> Floats:
@@ -108,15 +108,13 @@ def _prior_axis(ax: Axes, priors: Floats, prior: float, gains: Gains) -> None:
         return
     ratio = miss / false_alarm
     ax.set_xlabel(f"Prior, at a cost ratio of {ratio:.3g}")
-    shift = np.log(ratio) - logit(prior)
-
-    def to_decades(priors: ArrayLike) -> Floats:
-        return np.asarray((logit(np.clip(priors, 1e-300, 1 - 1e-16)) + shift) / np.log(10))
-
-    def to_priors(decades: ArrayLike) -> Floats:
-        return np.asarray(expit(np.multiply(decades, np.log(10)) - shift))
-
-    top = ax.secondary_xaxis("top", functions=(to_decades, to_priors))
-    top.xaxis.set_major_locator(MultipleLocator(1))
-    top.xaxis.set_major_formatter(lambda decades, _: scales.number(10.0**decades))
-    top.set_xlabel(f"Cost ratio of a miss to a false alarm, at a prior of {prior:.3g}")
+    ratios = 10.0 ** (np.round(np.log10(ratio)) + np.arange(-2, 3))
+    places = expit(logit(prior) + np.log(ratios / ratio))
+    # The minor ticks carry the second scale, so that it follows the first through any zoom.
+    ax.xaxis.set_minor_locator(FixedLocator(places.tolist()))
+    ax.xaxis.set_minor_formatter(FixedFormatter([scales.number(each) for each in ratios]))
+    ax.xaxis.remove_overlapping_locs = False
+    ax.tick_params("x", which="minor", top=True, labeltop=True, bottom=False, labelbottom=False)
+    ax.spines["top"].set_visible(True)
+    name = f"Cost of a miss over that of a false alarm, at a prior of {prior:.3g}"
+    ax.annotate(name, (0.5, 1), (0, 22), "axes fraction", "offset points", ha="center")

@@ -5,6 +5,7 @@ from typing import Any, Protocol
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.patches import StepPatch
 from numpy.typing import ArrayLike
 
 from roccvx.arrays import Floats
@@ -66,11 +67,18 @@ def draw_densities(
             if bins.size > 1:
                 bars = heights(bins, np.interp(bins, edges, below))
                 ax.stairs(bars, bins, fill=True, color=pen.colour, alpha=0.22, lw=0)
-    ax.autoscale(axis="y")
-    ax.set_ylim(bottom=0)
+    _fit_height(ax)
     ax.set(xlabel="Score", ylabel="Density" + " per decade" * (ax.get_xscale() != "linear"))
     if scene:
         for spot in draw_rules(ax, spots, Pen("0.3", (), None)):
             style.mark(ax, float(spot.point.threshold), 0, scene.caption(spot))
     style.legend(ax, "best")
     return ax
+
+
+def _fit_height(ax: Axes) -> None:
+    """Tied scores make a spike that would flatten all else, so the bars limit the height."""
+    steps = [patch for patch in ax.patches if isinstance(patch, StepPatch)]
+    bars = max((patch.get_data()[0].max() for patch in steps), default=np.inf)
+    top = min(ax.dataLim.y1, 1.5 * bars)
+    ax.set_ylim(0, 1.15 * top if top > 0 else 1)

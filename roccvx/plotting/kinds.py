@@ -46,6 +46,8 @@ def draw(
     if color is not None and not is_color_like(color):
         raise InputError(f"color={color!r} is not a colour; pass one such as 'black' or '#0072B2'")
     if kind == "densities":
+        if (given := scene.reader.data.kind) not in ("scores", "histograms"):
+            raise InputError(f"{given} have no densities to draw; fit scores or histograms")
         named = list(zip(("Negatives", "Positives"), densities(), strict=True))
         ax = draw_densities(named, ax, scene)
         style.title(ax, label)

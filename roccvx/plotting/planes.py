@@ -56,7 +56,8 @@ def draw_det(ax: Axes, scene: Scene, pen: Pen) -> None:
     scales.use_probit(ax)
     ax.set(xlabel=_FPR, ylabel=_FNR, xlim=(lows[0], high), ylim=(lows[1], high), box_aspect=1)
     ax.grid(color="0.92", lw=0.6)
-    _draw(ax, scene, pen, View(_errors, "upper right"))
+    ax.set_axisbelow(True)
+    _draw(ax, scene, pen, View(_errors, "best"))
 
 
 def draw_precision_recall(ax: Axes, scene: Scene, pen: Pen) -> None:
@@ -140,7 +141,7 @@ def _draw_spot(ax: Axes, scene: Scene, pen: Pen, view: View, spot: Spot) -> None
     if np.isnan(y):  # No case is called positive, so there is no precision to mark.
         return
     # A rate of zero lies infinitely far out on a log or probit axis: it is marked on the frame.
-    x, y = np.clip(x, *sorted(ax.get_xlim())), np.clip(y, *sorted(ax.get_ylim()))
+    x, y = np.clip(x, *ax.get_xbound()), np.clip(y, *ax.get_ybound())
     style.mark(ax, x, y, scene.caption(spot))
     if spot.intervals:
         edge = view.project(spot.intervals.region)

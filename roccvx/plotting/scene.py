@@ -140,12 +140,14 @@ class Scene:
     def limits(self) -> tuple[Floats, Floats, str]:
         """The band's lower and upper curve, and its name."""
         assert self.band
-        band, order = self.band, np.argsort(self.band.fpr)
-        fpr = np.union1d(band.fpr, trace.LEVELS.clip(band.fpr.min(), band.fpr.max()))
-        low, high = (
-            np.stack([fpr, np.interp(fpr, band.fpr[order], tpr[order])])
-            for tpr in (band.low, band.high)
-        )
+        band = self.band
+        table = np.stack([band.fpr, band.low, band.high])[:, np.argsort(band.fpr)]
+        fpr = np.union1d(band.fpr, trace.LEVELS.clip(table[0, 0], table[0, -1]))
+        low, high = (np.stack([fpr, np.interp(fpr, table[0], tpr)]) for tpr in table[1:])
+        if fpr.size > 1 and fpr[0] == 0:
+            # A curve may rise at once, so the limit at the grid's first FPR holds all the way down.
+            high[1, 1:] = np.maximum(high[1, 1:], table[2, table[0].searchsorted(0, "right")])
+            high = np.column_stack([[0, trace.LEVELS[1]], high])
         kind = "simultaneous" if band.simultaneous else "pointwise"
         return low, high, f"{100 * band.confidence_level:g}% {kind} band"
 

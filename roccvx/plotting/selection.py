@@ -5,6 +5,7 @@ from typing import Protocol
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
 
 from roccvx.arrays import Floats
 from roccvx.plotting import scales, style
@@ -16,7 +17,7 @@ _LEAST_AREA, _FULL_AREA = 8, 500
 _CONTENDERS = 5
 """The axis is linear up to about the loss of this many candidates, and logarithmic beyond."""
 
-_AXES = {"box_cox": "Box-Cox score", "given": "given knots"}
+_AXES = {"box_cox": "by Box-Cox score", "given": "given knots"}
 
 
 class Candidate(Protocol):
@@ -29,9 +30,9 @@ class Candidate(Protocol):
     @property
     def degree(self) -> int | None: ...
     @property
-    def smoothing(self) -> float | None: ...
+    def knots(self) -> Floats: ...
     @property
-    def parameters(self) -> float: ...
+    def smoothing(self) -> float | None: ...
     @property
     def loss(self) -> float | None: ...
     @property
@@ -44,7 +45,7 @@ def draw_selection(candidates: Sequence[Candidate], ax: Axes) -> None:
     finite = np.isfinite(losses)
     excess = losses - losses[finite].min(initial=np.inf) if finite.any() else np.zeros(losses.size)
     penalised = all(candidate.smoothing for candidate in candidates)
-    sizes = np.array([each.smoothing if penalised else each.parameters for each in candidates])
+    sizes = np.array([each.smoothing if penalised else each.knots.size for each in candidates])
     weights = np.array([candidate.weight for candidate in candidates])
     families = np.array([_family(candidate) for candidate in candidates])
     for index, family in enumerate(dict.fromkeys(families.tolist())):
@@ -60,8 +61,11 @@ def draw_selection(candidates: Sequence[Candidate], ax: Axes) -> None:
         ax.set_xscale("log")
         ax.xaxis.set_inverted(True)
         scales.plain_numbers(ax.xaxis)
+    else:
+        ax.set_xlim(-0.5, sizes.max() + 0.5)
+        ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     loss = "\N{MINUS SIGN}2 log evidence" if penalised else "Held-out loss"
-    size = "Roughness penalty" if penalised else "Parameters"
+    size = "Roughness penalty" if penalised else "Interior knots"
     ax.set(xlabel=f"{size} (a dot's area shows its weight)", ylabel=f"{loss}, less the best")
     style.legend(ax, "best")
 
@@ -82,5 +86,5 @@ def _family(candidate: Candidate) -> str:
     if candidate.degree is not None and candidate.smoothing is None:
         words.append(f"degree {candidate.degree}")
     if candidate.placement:
-        words.append(_AXES.get(candidate.placement, candidate.placement))
+        words.append(_AXES.get(candidate.placement, f"by {candidate.placement}"))
     return ", ".join(words)

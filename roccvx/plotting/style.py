@@ -57,7 +57,8 @@ def canvas(ax: Axes | None, size: tuple[float, float]) -> Axes:
         ax = pyplot.subplots(figsize=size, layout="constrained")[1]
     if not isinstance(ax, Axes):
         raise InputError(f"ax is a {type(ax).__name__}; pass one Matplotlib Axes, or None")
-    ax.spines[["top", "right"]].set_visible(False)
+    if not curves_on(ax):
+        ax.spines[["top", "right"]].set_visible(False)
     return ax
 
 
@@ -95,8 +96,8 @@ def legend(ax: Axes, place: Any) -> None:
     if not handles:
         return
     # The texts are set afterwards, as Matplotlib hides labels that start with an underscore.
-    box = ax.legend(handles, [" "] * len(handles), loc=place, fontsize=SMALL, handlelength=2.6)
-    box.set_in_layout(False)
+    box = ax.legend(handles, [" "] * len(handles), loc=place, fontsize=SMALL, handlelength=3)
+    box.set(in_layout=False, zorder=2.8)  # Over the guides, but never over a curve or a point.
     box.get_frame().set(linewidth=0, alpha=0.8)
     for text, handle in zip(box.get_texts(), handles, strict=True):
         text.set_text(handle.get_label())

@@ -37,6 +37,11 @@ def draw_gain(ax: Axes, scene: Scene, pen: Pen) -> None:
         fpr, tpr = _rates(scene.reader, np.array([float(spot.point.threshold)]))
         height = np.asarray(criterion.gain(fpr, tpr, prevalence)).item()
         style.mark(ax, float(spot.point.threshold), height, scene.caption(spot))
+    for spot in scene.spots:
+        if spot.point.constant is not None:  # Its threshold is infinite, but its gain can be shown.
+            rate = np.array(float(spot.point.constant))
+            height = np.asarray(criterion.gain(rate, rate, prevalence)).item()
+            style.key(ax.axhline(height, color=style.INK, lw=0.7, ls="--"), scene.caption(spot))
     ax.set_ylabel(name if stakes else "Utility")
     style.legend(ax, "best")
 
@@ -68,9 +73,9 @@ def draw_rules(ax: Axes, spots: list[Spot], pen: Pen) -> list[Spot]:
     for spot in spots:
         if spot.intervals and (interval := spot.intervals.threshold):
             limits = ax.get_xlim()
-            low, high = np.clip([float(interval.low), float(interval.high)], *sorted(limits))
+            low, high = np.clip([float(interval.low), float(interval.high)], *ax.get_xbound())
             span = ax.axvspan(low, high, color=pen.colour, alpha=0.12, lw=0, zorder=0.5)
-            style.key(span, f"{spot.level} interval")
+            style.key(span, f"Threshold's {spot.level} interval")
             ax.set_xlim(limits, auto=None)
     return shown
 
@@ -92,11 +97,10 @@ def score_axis(ax: Axes, which: str, reader: Reader, name: str) -> Floats:
         return np.arange(scale.size + 1.0)
     levels = np.linspace(scales.TAIL, 1 - scales.TAIL, 99)
     position = Polyline(reader.data.above).reach((0.5, 0.5), levels)[0]
-    if isinstance(scale, Edges):
-        quantiles = scale.orient(scale.along(position))
-    else:
-        quantiles = scale.orient(scale.lows[position.astype(np.int64).clip(0, scale.size - 1)])  # type: ignore[attr-defined]
-    quantiles = scales.drawable(quantiles.astype(np.float64))
+    inner = np.rint(position).clip(1, max(scale.size - 1, 1))
+    quantiles = scales.drawable(scale.threshold(inner).astype(np.float64))
+    if isinstance(scale, Edges):  # A histogram's outer bins are in play too.
+        quantiles = scales.drawable(scale.orient(scale.along(position)))
     scales.suit_scores(ax, which, quantiles)
     axis.set_label_text(name)
     return quantiles if quantiles.size else np.zeros(1)

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from dask.distributed import Client, LocalCluster
 
+from experiments import billion
 from roccvx import InputError, Sketch
 from roccvx.distributed import sketch
 
@@ -62,3 +63,8 @@ def test_rows_that_may_not_match_are_refused():
     ]:
         with pytest.raises(InputError, match=message):
             sketch(labels, scores, pos_label="ill")
+
+
+def test_the_billion_study_runs(capsys):
+    billion.main(["--quick"])
+    assert "| peak resident memory |" in capsys.readouterr().out

@@ -1,15 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --editable
+
+# The matrices are small, and the tests run in several processes: BLAS threads would only contend.
+ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 
 .PHONY: demo test lint figures
 
 demo: .venv/.base
 	$(BIN)/roccvx demo --plot roc.png
 
-test: .venv/.test
-	$(BIN)/pytest -q -n 2
+test: .venv/.dev
+	$(ONE_THREAD) $(BIN)/pytest -q -n 2
 
-lint: .venv/.test .venv/.lint
+lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -17,11 +21,13 @@ lint: .venv/.test .venv/.lint
 figures: .venv/.base
 	$(BIN)/python -m paper_figures
 
-.venv/.base: pyproject.toml
+$(BIN)/pip:
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable .
+
+.venv/.base: pyproject.toml | $(BIN)/pip
+	$(INSTALL) .
 	touch $@
 
-.venv/.test .venv/.lint: .venv/.%: .venv/.base
-	$(BIN)/pip install --quiet --editable ".[$*]"
-	touch $@
+.venv/.dev: pyproject.toml | $(BIN)/pip
+	$(INSTALL) ".[test,lint]"
+	touch $@ .venv/.base

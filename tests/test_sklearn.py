@@ -27,6 +27,7 @@ from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import roccvx
+from experiments import classifier
 from roccvx.sklearn import OperatingPointClassifier
 
 COSTLY_MISS = roccvx.Bayes(0.2, roccvx.Gains.from_costs(fp=1, fn=12))
@@ -199,3 +200,8 @@ def test_a_missing_extra_says_what_to_install(monkeypatch):
     monkeypatch.delitem(sys.modules, "roccvx.sklearn")
     with pytest.raises(ImportError, match="pip install --upgrade scikit-learn"):
         importlib.import_module("roccvx.sklearn")
+
+
+def test_the_comparison_writes_its_table(tmp_path):
+    classifier.main(["--quick", "--jobs", "1", "--out", str(tmp_path)])
+    assert "| balanced | logistic | 200 | 10 |" in (tmp_path / "classifier.md").read_text()

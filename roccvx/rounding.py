@@ -3,18 +3,24 @@
 import math
 from collections.abc import Sequence
 
+_NOISE = 1e-12
+"""Ends of an interval this close, relative to their size, differ by rounding alone."""
+
 
 def rounded(values: Sequence[float], digits: int, *, rates: bool) -> list[str]:
     """Figures to one number of places: enough to tell them apart, and a rate from 0 and from 1."""
     finite = [value for value in values if math.isfinite(value)] or [0.0]
+    size = max(map(abs, finite))
     width = max(finite) - min(finite)
+    width *= width > _NOISE * size
     if rates:
-        scale = min(abs(finite[0]), abs(1 - finite[0])) or 1
+        scale = min(size, 1 - min(finite)) or 1
         places = min(max(digits, _places(scale, 2), _places(width or 1, 2)), 9)
-    elif not 1e-6 < (size := max(map(abs, finite)) or 1) < 1e15:
+    elif size and not 1e-6 < size < 1e15:
         return [f"{value:.6g}" for value in values]
     else:
-        places = min(max(0, _places(abs(finite[0]) or size, digits), _places(width or size, 2)), 15)
+        leading = abs(finite[0]) if abs(finite[0]) > 1e-4 * size else size or 1
+        places = min(max(0, _places(leading, digits), _places(width or leading, 2)), 15)
     return [f"{value:z.{places}f}" for value in values]
 
 

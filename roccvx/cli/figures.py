@@ -9,7 +9,8 @@ from typing import Any
 
 from roccvx.cli.findings import Finding, Pair
 from roccvx.cli.goal import Goal
-from roccvx.cli.words import name_of
+from roccvx.cli.inputs.detector import Study
+from roccvx.cli.words import dropped, name_of, rating_name
 from roccvx.errors import InputError
 
 MOST_CURVES = {"plot": 16, "report": 50}
@@ -67,11 +68,16 @@ def plot(findings: Sequence[Finding], goal: Goal, options: Namespace) -> bytes:
 
 
 def report(
-    title: str, findings: Sequence[Finding], pairs: Sequence[Pair], goal: Goal, options: Namespace
+    study: Study, findings: Sequence[Finding], pairs: Sequence[Pair], goal: Goal, options: Namespace
 ) -> bytes:
     """One page with a section for each curve."""
     from roccvx.report import Section, render
 
+    left_out = dropped(study) + [
+        f"No result for {_name(finding, options)}: {finding.error}."
+        for finding in findings
+        if finding.error
+    ]
     sections = [
         Section(
             _name(finding, options),
@@ -81,6 +87,8 @@ def report(
             auc=finding.auc_interval,
             confidence_level=options.confidence,
             prior=goal.prior,
+            ratings=_ratings(finding, options),
+            notes=[*finding.notes, *left_out],
         )
         for finding in findings
         if finding.curve and finding.point
@@ -93,7 +101,13 @@ def report(
         )
         for pair in pairs
     ]
+    title = Path(study.table.source.name).name
     return render(sections, title=title, comparisons=comparisons).encode(errors="replace")
+
+
+def _ratings(finding: Finding, options: Namespace) -> list[str] | None:
+    categories = finding.detector.categories
+    return None if categories is None else [rating_name(each, options) for each in categories]
 
 
 def _name(finding: Finding, options: Namespace) -> str:

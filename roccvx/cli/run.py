@@ -12,7 +12,7 @@ from roccvx.cli.goal import read_goal
 from roccvx.cli.inputs import histogram, points, ratings, scores
 from roccvx.cli.outputs import check_output, check_standard_output, warn, whole_file
 from roccvx.cli.saved import as_json
-from roccvx.cli.words import as_words
+from roccvx.cli.words import as_words, dropped
 from roccvx.data.examples import example_file
 
 _READERS = {"histogram": histogram.read, "points": points.read, "ratings": ratings.read}
@@ -36,13 +36,13 @@ def run(options: Namespace) -> None:
     if goal and options.plot:
         files[options.plot] = figures.plot(findings, goal, options)
     if goal and options.report:
-        files[options.report] = figures.report(source.name, findings, pairs, goal, options)
+        files[options.report] = figures.report(study, findings, pairs, goal, options)
     for name, content in files.items():
         with whole_file(name) as file:
             file.write(content)
     print(text)
-    if options.json and study.table.n_dropped:
-        warn(f"rows dropped: {study.table.n_dropped:,}; the first is {study.table.first_dropped}")
+    for sentence in dropped(study) if options.json else ():
+        warn(sentence)
     if options.stream and len(options.score) > 1:
         warn("scores are not compared under --stream, which does not keep the rows that pair them")
     for name in files:

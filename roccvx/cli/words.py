@@ -9,14 +9,12 @@ from typing import TYPE_CHECKING
 from roccvx.cli.findings import Finding, Pair
 from roccvx.cli.goal import Goal
 from roccvx.cli.inputs.detector import Detector, Study
+from roccvx.rounding import rounded
 
 if TYPE_CHECKING:
     from roccvx import Interval
 
 _WIDTH = 88
-_NOISE = 1e-12
-"""Ends of an interval this close, relative to their size, differ by rounding alone."""
-
 _TITLES = {
     "threshold": "threshold",
     "sensitivity": "sensitivity (TPR)",
@@ -52,13 +50,27 @@ def name_of(score: str, subgroup: str | None, options: Namespace) -> str:
     return f"{score}, {options.by} = {subgroup}" if options.by else f"table {subgroup}"
 
 
+def rating_name(rating: float, options: Namespace) -> str:
+    """A rating as the file has it. The words of ``--order`` stand for 1, 2 and so on."""
+    if options.order and math.isfinite(rating):
+        return str(options.order[int(rating) - 1])
+    return f"{rating:.15g}"
+
+
+def dropped(study: Study) -> list[str]:
+    """The sentence that counts the dropped rows, if there are any."""
+    table = study.table
+    sentence = f"Dropped {_count(table.n_dropped, 'row')}; the first is {table.first_dropped}."
+    return [sentence] if table.n_dropped else []
+
+
 def _opening(study: Study, goal: Goal | None, intervals: bool, options: Namespace) -> Iterator[str]:
     table = study.table
     positive = f"; positive means {options.label} = {study.positive}" if study.positive else ""
-    yield from _wrapped(f"{table.source.name}: {_count(table.n_rows, 'row')}{positive}.")
-    if table.n_dropped:
-        dropped = _count(table.n_dropped, "more row")
-        yield from _wrapped(f"Dropped {dropped}; the first is {table.first_dropped}.")
+    rows = _count(table.n_rows, "row") + " used" * bool(table.n_dropped)
+    yield from _wrapped(f"{table.source.name}: {rows}{positive}.")
+    for sentence in dropped(study):
+        yield from _wrapped(sentence)
     if goal:
         yield from _wrapped(f"Criterion: {goal.words}.")
         method = f"Method: {options.method}."
@@ -102,7 +114,7 @@ def _rule(finding: Finding, options: Namespace) -> str:
     if point.threshold is None:
         return "operate at the rates below; pass --threshold to learn the cut that gives them"
     if options.order and math.isfinite(point.threshold):
-        word = options.order[int(point.threshold) - 1]
+        word = rating_name(point.threshold, options)
         return f"positive if {detector.score} is {word} or {detector.direction}"
     return point.rule(detector.score) + " (as a fraction: 20% is 0.2)" * detector.percent
 
@@ -132,15 +144,15 @@ def _figures(finding: Finding, goal: Goal, options: Namespace) -> Iterator[str]:
 
 def _spelt(key: str, values: list[float], detector: Detector, options: Namespace) -> list[str]:
     if key != "threshold" or detector.categories is None:
-        return _rounded(values, 4 if key == "threshold" else 3, rates=key in _RATES)
-    if not options.order:
-        return [f"{value:g}" for value in values]
-    return [options.order[int(v) - 1] if math.isfinite(v) else f"{v:g}" for v in values]
+        return rounded(values, 4 if key == "threshold" else 3, rates=key in _RATES)
+    return [rating_name(value, options) for value in values]
 
 
 def _remarks(finding: Finding, goal: Goal, options: Namespace) -> Iterator[str]:
     point = finding.point
     assert point
+    if point.latent:
+        yield "The table's point lies on the latent curve, between two cuts of the scale."
     if point.observed and point.threshold is not None and not options.weight:
         tp, fp, fn, tn = (round(count) for count in point.observed)
         yield (
@@ -170,33 +182,12 @@ def _comparisons(pairs: Sequence[Pair], options: Namespace) -> Iterator[str]:
 
 
 def _with_interval(interval: "Interval") -> str:
-    estimate, low, high = _rounded([interval.estimate, interval.low, interval.high], 4, rates=True)
+    estimate, low, high = rounded([interval.estimate, interval.low, interval.high], 4, rates=True)
     return f"{estimate} ({100 * interval.confidence_level:g}% interval {low} to {high})"
 
 
 def _ends(rate: "Interval") -> str:
-    return " to ".join(_rounded([rate.estimate, rate.low, rate.high], 3, rates=True)[1:])
-
-
-def _rounded(values: Sequence[float], digits: int, *, rates: bool) -> list[str]:
-    """Figures to one number of places: enough to tell them apart, and a rate from 0 and from 1."""
-    finite = [value for value in values if math.isfinite(value)] or [0.0]
-    size = max(map(abs, finite))
-    width = max(finite) - min(finite)
-    width *= width > _NOISE * size
-    if rates:
-        scale = min(size, 1 - min(finite)) or 1
-        places = min(max(digits, _places(scale, 2), _places(width or 1, 2)), 9)
-    elif size and not 1e-6 < size < 1e15:
-        return [f"{value:.6g}" for value in values]
-    else:
-        leading = abs(finite[0]) if abs(finite[0]) > 1e-4 * size else size or 1
-        places = min(max(0, _places(leading, digits), _places(width or leading, 2)), 15)
-    return [f"{value:z.{places}f}" for value in values]
-
-
-def _places(size: float, digits: int) -> int:
-    return digits - 1 - math.floor(math.log10(size))
+    return " to ".join(rounded([rate.estimate, rate.low, rate.high], 3, rates=True)[1:])
 
 
 def _count(number: int, noun: str) -> str:

@@ -31,9 +31,13 @@ def test_a_plot_takes_several_curves(cli, study, kind):
 
 def test_a_report_keeps_the_users_text_as_text(cli, study):
     Path("study.csv").write_text(Path("study.csv").read_text().replace("crp", "<i>$\\crp$"))
-    cli("analyze study.csv --label ill --score '<i>$\\crp$' --resamples 100 --report page.html")
+    with Path("study.csv").open("a") as file:
+        file.write("A footnote\n")
+    options = "--method empirical --resamples 100 --drop-missing --report page.html"
+    cli(f"analyze study.csv --label ill --score '<i>$\\crp$' {options}")
     page = Path("page.html").read_text(encoding="utf-8")
     assert "&lt;i&gt;$\\crp$" in page and "<i>$" not in page
+    assert "Dropped 1 row" in page
 
 
 def test_too_many_curves_for_a_plot(cli, study):

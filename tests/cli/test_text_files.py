@@ -134,8 +134,8 @@ def test_dropped_rows_are_counted(cli):
     save(CLEAN + "g,décès,n/a\nh,,3\ni,guéri,high\nSource: a clinic\n")
     result = cli.json(f"{AUC} --drop-missing")
     assert (result["auc"], result["input"]["dropped_rows"]) == (pytest.approx(8 / 9), 4)
-    assert "rows dropped: 4" in cli.err
-    assert "Dropped 4 more rows; the first is table.csv, row 8" in cli(f"{AUC} --drop-missing")
+    assert "Dropped 4 rows" in cli.err
+    assert "Dropped 4 rows; the first is table.csv, row 8" in cli(f"{AUC} --drop-missing")
 
 
 @pytest.mark.parametrize("labels", [("0", "1"), ("-1", "+1"), ("0.0", "1.00"), ("FALSE", "True")])

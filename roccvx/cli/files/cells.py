@@ -53,7 +53,7 @@ class NumberReader:
         if not (pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type)):
             cells = self._parsed(cells.cast(pa.string()), delimiter)
         absent = _mask(cells.is_null(nan_is_null=True))
-        values = (cells.fill_null(0) if cells.null_count else cells).to_numpy()
+        values = as_numpy(cells)
         if self.wanted:
             allowed = np.isfinite(values) & (values >= self.low) & (values <= self.high)
             allowed &= not self.whole or values == np.floor(values)
@@ -92,7 +92,7 @@ class NumberReader:
         return numbers
 
     def _settle_percent(self, cells: pa.Array, numbers: pa.Array, signed: Bools) -> None:
-        values = numbers.to_numpy(zero_copy_only=False)
+        values = as_numpy(numbers)
         telling = np.isfinite(values) & (values != 0)
         if self.percent is None and telling.any():
             self.percent = bool(signed[telling.argmax()])
@@ -121,7 +121,7 @@ class NameReader:
         if pa.types.is_dictionary(cells.type):
             cells = cells.dictionary_decode()
         encoded = cells.dictionary_encode(null_encoding="encode")
-        indices = encoded.indices.to_numpy()
+        indices = as_numpy(encoded.indices)
         codes = np.empty(len(encoded.dictionary), dtype=np.int32)
         for index, spelling in enumerate(encoded.dictionary.cast(pa.string()).to_pylist()):
             code = self.codes.get(spelling)
@@ -145,6 +145,11 @@ def ordered(column: str, names: Sequence[str], surplus: str) -> NameReader:
     """The reader of a column that may hold only `names`, whose codes are their positions."""
     codes = {name_key(name): code for code, name in enumerate(names)}
     return NameReader(column, len(names), surplus, codes, list(names))
+
+
+def as_numpy(numbers: pa.Array) -> Numbers:
+    """The numbers, with 0 for null. Arrow's own `to_numpy` would spend time importing pandas."""
+    return np.from_dlpack(numbers.fill_null(0) if numbers.null_count else numbers)
 
 
 def name_key(name: str) -> str:
@@ -200,7 +205,7 @@ def _matching(cells: pa.Array, pattern: str) -> Bools:
 
 
 def _mask(flags: pa.Array) -> Bools:
-    return np.asarray(flags.fill_null(False) if flags.null_count else flags)
+    return as_numpy(flags.cast(pa.uint8())).view(np.bool_)
 
 
 def _first(cells: pa.Array, where: Bools) -> str:

@@ -18,6 +18,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from roccvx.arrays import Bools
+from roccvx.cli.files.cells import as_numpy
 from roccvx.cli.files.header import ROWS_SEARCHED, Batch, Header, cell_at, find_header, fold, tidy
 from roccvx.cli.files.source import Source, first_bytes
 from roccvx.errors import InputError
@@ -228,7 +229,7 @@ def _blank(block: pa.RecordBatch, first: pa.Array) -> Bools:
     blank = np.ones(block.num_rows, dtype=bool)
     for cells in first, *block.columns:
         trimmed = pc.ascii_trim_whitespace(cells.view(pa.string()))
-        blank &= pc.binary_length(trimmed).to_numpy() == 0
+        blank &= as_numpy(pc.binary_length(trimmed)) == 0
         if not blank.any():
             break
     return blank

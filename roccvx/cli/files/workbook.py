@@ -30,14 +30,9 @@ _LAST_CELL = re.compile(rb"""(dimension ref=["'][A-Z]+\d+)(?::[A-Z]+\d+)?""")
 
 def batches(source: Source, names: Sequence[str]) -> Iterator[Batch]:
     """The cells of the named columns, as text."""
-    grid: Sequence[Sequence[object]]
     grid = _sheet(source, names).to_python(skip_empty_area=False, preserve_errors=True)
     header = find_header(source.name, _top(grid), names)
-    rows = [
-        number
-        for number, cells in enumerate(grid, 1)
-        if number > header.row and any(str(cell).strip() for cell in cells)
-    ]
+    rows = [row for row in range(header.row + 1, len(grid) + 1) if _filled(grid[row - 1])]
     columns = [
         pa.array([_spelt(grid[row - 1][position]) for row in rows], pa.string())
         for position in header.positions
@@ -95,6 +90,10 @@ def _sheet(source: Source, names: Sequence[str]) -> CalamineSheet:
             f"{source.name} has these columns on the sheets {listed(alike)}; pick one with --sheet"
         )
     return sheets[held.index(max(held))]
+
+
+def _filled(cells: Sequence[object]) -> bool:
+    return any(str(cell).strip() for cell in cells)
 
 
 def _top(grid: Sequence[Sequence[object]]) -> list[list[str]]:

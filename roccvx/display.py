@@ -25,12 +25,13 @@ class Tabular:
     __slots__ = ()
 
     def to_frame(self) -> "pd.DataFrame":
-        """The result as a pandas table. A field of a field is a column such as ``observed_tp``."""
+        """The result as a pandas table, with NaN for None, and columns such as ``observed_tp``."""
         try:
             import pandas as pd
         except ImportError as error:
             raise ImportError("to_frame needs pandas; run: pip install pandas") from error
-        return pd.DataFrame(self._columns())
+        frame = pd.DataFrame(self._columns())
+        return frame.astype({name: float for name in frame if frame[name].isna().all()})
 
     def _columns(self) -> dict[str, Any]:
         """Each column by name, as an array or a list."""

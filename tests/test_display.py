@@ -33,6 +33,7 @@ def test_points_stack_into_one_table():
     points = [CURVE.operating_point(c) for c in (roccvx.Youden(), roccvx.Target(max_fpr=0.1))]
     table = pd.concat(point.to_frame() for point in points)
     assert table["threshold"].tolist() == [point.threshold for point in points]
+    assert table["gain"].dtype == table["precision"].dtype == float
     assert table["observed_tp"].tolist() == [point.observed.tp for point in points]
 
 

@@ -23,12 +23,15 @@ _MOST_CATEGORIES = 40
 
 _MOST_STEPS, _TOLERANCE = 500, 1e-11
 
-_STEADYING = 0.25
-"""Cases, spread as the whole fit has them, that join each class of a fold or replicate. So the
-maximum exists even where the member's own table would not identify it."""
+_AS_FITTED, _EVENLY = 0.25, 0.05
+"""Cases that join each class of a fold or replicate, spread over the categories in these two ways.
+So the maximum exists even where the member's own table would not identify it."""
 
 _REACH, _END_PIECES, _LEAST_PIECES, _ORDER = 8.5, 40, 48, 6
-"""The curve is tabulated to so many standard deviations, in polynomial pieces good to 1e-9."""
+"""The curve is tabulated to so many standard deviations, in polynomial pieces good to 1e-8."""
+
+_MOST_REFINED = 12
+"""The pieces narrow with the narrower class, until it is this many times so."""
 
 
 @dataclass(frozen=True)
@@ -87,7 +90,8 @@ class BinormalFitter(Fitter):
         return [Component(method="binormal", coefficients=self.theta[0].copy(), parameters=used)]
 
     def refit(self, batch: Sample, rng: np.random.Generator | None = None) -> Smooth:
-        counts = self._counts(batch) + _STEADYING * _shares(self.theta)
+        steadying = _AS_FITTED * _shares(self.theta) + _EVENLY / (self.cuts.size - 1)
+        counts = self._counts(batch) + steadying
         return self._path(_maximise(counts, self.theta.repeat(batch.batch, axis=0)))
 
     def _counts(self, batch: Sample) -> Floats:
@@ -104,7 +108,9 @@ class BinormalFitter(Fitter):
         z = np.hstack([first, z, last])
 
         # The end cells are long, and their mass lies at the inner edge.
-        crowded, parts = np.linspace(0, 1, _END_PIECES + 1) ** 2, -(-_LEAST_PIECES // size)
+        finer = int(min(max(self.theta[0, 1], 1 / self.theta[0, 1]), _MOST_REFINED))
+        crowded = np.linspace(0, 1, finer * _END_PIECES + 1) ** 2
+        parts = -(-finer * _LEAST_PIECES // size)
         breaks = np.arange(parts, (size - 1) * parts) / parts
         breaks = np.unique(np.concatenate([1 - crowded, breaks, size - 1 + crowded]))
         position = probes(breaks, _ORDER)
@@ -158,11 +164,11 @@ def _likelihood(counts: Floats, theta: Floats) -> Floats:
 
 
 def _maximise(counts: Floats, start: Floats) -> Floats:
-    """Fisher scoring, in which a step is halved until it raises the likelihood."""
+    """Newton's method, in which a step is halved until it raises the likelihood."""
     theta, rows = start.copy(), np.arange(len(start))
     for _ in range(_MOST_STEPS):
         here, table = theta[rows], counts[:, rows]
-        step, promise = _scoring_step(table, here)
+        step, promise = _newton_step(table, here)
         before = _likelihood(table, here)
         while (worse := ~(_likelihood(table, here + step) >= before) & step.any(1)).any():
             step[worse] = np.where(abs(step[worse]) > 1e-14, step[worse] / 2, 0)
@@ -173,16 +179,23 @@ def _maximise(counts: Floats, start: Floats) -> Floats:
     raise SolverError("the binormal fit did not converge, as the table is nearly degenerate")
 
 
-def _scoring_step(counts: Floats, theta: Floats) -> tuple[Floats, Floats]:
+def _newton_step(counts: Floats, theta: Floats) -> tuple[Floats, Floats]:
+    """The step and the gain that it promises. Fisher scoring would crawl on sparse tables."""
     batch, size = theta.shape
-    inner = np.arange(size - 2)
-    moves = np.zeros((2, batch, size, size))  # of each edge's standard score, by each parameter
-    moves[0][:, inner + 1, inner + 2], moves[1][:, inner + 1, inner + 2] = 1, theta[:, 1:2]
-    moves[1][:, 1:-1, 0], moves[1][:, 1:-1, 1] = -1, theta[:, 2:]
-    moves[:, :, 1:-1] *= np.exp(-(_standardised(theta) ** 2) / 2)[..., None] / np.sqrt(2 * np.pi)
-    jacobian, shares = np.diff(moves, axis=2), _shares(theta).clip(1e-150)
-    logs = (jacobian / shares[..., None]).swapaxes(2, 3)
-    gradient = (logs @ counts[..., None]).sum(0)
-    information = (counts.sum(2)[..., None, None] * (logs @ jacobian)).sum(0)
-    step = np.linalg.solve(information + 1e-12 * np.eye(size), gradient)
+    inner, z = np.arange(size - 2), _standardised(theta)
+    moves = np.zeros((2, batch, size - 2, size))  # of each edge's standard score, by each parameter
+    moves[0][:, inner, inner + 2], moves[1][:, inner, inner + 2] = 1, theta[:, 1:2]
+    moves[1][..., 0], moves[1][..., 1] = -1, theta[:, 2:]
+    heights, shares = np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi), _shares(theta).clip(1e-150)
+    pulls = -np.diff(counts / shares) * heights
+    logs = np.diff(moves * heights[..., None], axis=2, prepend=0, append=0) / shares[..., None]
+    gradient = (pulls[:, :, None] @ moves).sum(0).mT
+    concave = (logs.mT * counts[:, :, None]) @ logs + (moves.mT * (z * pulls)[:, :, None]) @ moves
+    concave = concave.sum(0) + 1e-12 * np.eye(size)
+
+    # Only the product of `b` and the criteria spoils concavity. Where it does, it is left out.
+    exact = concave.copy()
+    exact[:, 1, 2:] = exact[:, 2:, 1] = concave[:, 1, 2:] - pulls[1]
+    hessian = np.where(np.linalg.slogdet(exact).sign[:, None, None] > 0, exact, concave)
+    step = np.linalg.solve(hessian, gradient)
     return step[..., 0], (step * gradient).sum((1, 2))

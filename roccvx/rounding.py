@@ -8,7 +8,13 @@ _NOISE = 1e-12
 
 
 def rounded(values: Sequence[float], digits: int, *, rates: bool) -> list[str]:
-    """Figures to one number of places: enough to tell them apart, and a rate from 0 and from 1."""
+    """Figures to one number of places: enough to tell them apart, and a rate from 0 and from 1.
+
+    >>> rounded([0.99912, 0.99871, 0.99934], 3, rates=True)
+    ['0.99912', '0.99871', '0.99934']
+    >>> rounded([0.9, 0.9 - 1e-16, 0.9], 3, rates=True)
+    ['0.900', '0.900', '0.900']
+    """
     finite = [value for value in values if math.isfinite(value)] or [0.0]
     size = max(map(abs, finite))
     width = max(finite) - min(finite)

@@ -164,6 +164,13 @@ def test_the_demo_analyzes_the_bundled_data(cli):
     assert f"AUC {area:.4f}" in words and "positive if mean_radius >=" in words
 
 
+def test_a_real_study(cli, shared_data):
+    line = f"analyze {shlex.quote(str(shared_data / 'asah.csv'))} --label outcome --positive Poor"
+    result = cli.json(f"{line} --score s100b --method empirical --resamples 0")
+    assert result["auc"] == pytest.approx(0.7313685636856369, abs=1e-9)  # pROC's
+    assert result["operating_point"]["threshold"] == pytest.approx(0.205)
+
+
 def test_help_has_examples_and_loads_no_heavy_library():
     command = [sys.executable, "-X", "importtime", "-m", "roccvx", "analyze", "--help"]
     run = subprocess.run(command, capture_output=True, text=True, check=True)

@@ -1,12 +1,16 @@
 """``apply`` adds the saved rule's decisions, and leaves every other cell as it was."""
 
+import csv
 import json
+import random
 import shutil
 from pathlib import Path
 
 import openpyxl
 import pandas as pd
 import pytest
+
+from roccvx.cli.files import text
 
 QUICK = "--method empirical --resamples 0 --json"
 
@@ -57,6 +61,22 @@ def test_text_is_copied_byte_for_byte(cli, rule, encoding):
     cli("apply rule.json new.csv --pooled -o out.csv --drop-missing")
     expected = layout.format(";decision", ";positive", ";", ";negative")
     assert Path("out.csv").read_bytes() == expected.encode(encoding)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_each_decision_lands_on_its_own_row(cli, rule, monkeypatch, seed):
+    monkeypatch.setattr(text, "_BLOCK", 200)
+    pick = random.Random(seed).choice
+    ends = ["\n", "\r\n", "\r", "\r\r\n", "\n\n", "\n,\n", "\n \n", "\n,,,\n", "\nfootnote\n"]
+    notes = ["", "é", '5" tall', '"a,b"', '"two\nlines"', '"""\r\n\r\n"', "\u2028\x0c"]
+    table = pick(["", "Title\n\n", '"A\r\ntitle",x\r']) + pick(["note", '"a\nnote"']) + ",crp"
+    table += "".join(f"{pick(ends)}{pick(notes)},{pick(['1', '9', 'NA'])}" for _ in range(80))
+    Path("new.csv").write_bytes(table.encode())
+    cli("apply rule.json new.csv --pooled --drop-missing --encoding utf-8 -o out.csv")
+    with Path("out.csv").open(newline="", encoding="utf-8") as file:
+        pairs = {tuple(row[1:]) for row in csv.reader(file) if any(row[1:])}
+    right = {("crp", "decision"), ("1", "negative"), ("9", "positive"), ("NA", "")}
+    assert pairs - {("x",)} == right
 
 
 @pytest.mark.parametrize(("cell", "delimiter"), [("6.5", ","), ("6,5", ";")])

@@ -26,6 +26,7 @@ class Study:
     jobs: int
     scheduler: str | None
     out: Path | None
+    data: Path | None
 
     def run(self, cell: Callable[..., list[dict]], cells: Iterable[tuple]) -> pd.DataFrame:
         """The rows of every cell, each of which is one job."""
@@ -61,10 +62,11 @@ def study(name: str, description: str, samples: int, argv: list[str] | None = No
     parser.add_argument("--jobs", type=int, default=-1, help="processes (default: one a core)")
     parser.add_argument("--scheduler", help="the address of a Dask scheduler to run the cells")
     parser.add_argument("--out", type=Path, help="a folder in place of experiments/results")
+    parser.add_argument("--data", type=Path, help="a folder of real data, if the study takes any")
     given = parser.parse_args(argv)
     count = given.samples or (2 if given.quick else samples)
     out = given.out or (None if given.quick else RESULTS)
-    return Study(name, count, given.quick, given.jobs, given.scheduler, out)
+    return Study(name, count, given.quick, given.jobs, given.scheduler, out, given.data)
 
 
 def seeded(*key: object) -> np.random.Generator:

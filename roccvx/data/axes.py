@@ -38,20 +38,25 @@ def box_cox(sample: Sample, position: Floats) -> Floats:
     """The power of the score that makes the classes most nearly Gaussian."""
     edges = score(sample, np.arange(sample.u.size, dtype=np.float64))
     median = np.interp((1 + sample.u[1]) / 2, sample.u, edges)  # of what lies past the least score
-    middles = (edges[:-1] + edges[1:]) / 2 / max(median, 1e-100) + _OFFSET
+    middles = (edges[:-1] + edges[1:]) / 2 / max(median, 1e-60) + _OFFSET
     shares = urns.per_cell(sample.rates[:, 0]).clip(0)
     values = boxcox(middles, _POWERS[:, None])
     variances = ((values[:, None] - (values @ shares.T)[..., None]) ** 2 * shares).sum(2)
     fit = _POWERS * (shares @ np.log(middles)).sum() - np.log(variances + 1e-12).sum(1) / 2
-    line = score(sample, position) / max(median, 1e-100) + _OFFSET
+    line = score(sample, position) / max(median, 1e-60) + _OFFSET
     return _unit(boxcox(line, _POWERS[fit.argmax()]))
 
 
 def tails(sample: Sample, position: Floats) -> Floats:
-    """The sum of the classes' own probit rates, which stretches both error rates' tails."""
+    """The classes' own probit rates, which stretch both error rates' tails."""
+    return _unit(probits(sample, position))
+
+
+def probits(sample: Sample, position: Floats) -> Floats:
+    """The mean over the classes of the probit of their share below each position."""
     size = sample.effective[:, None]
     rates = np.minimum.accumulate(sample.at(position) / sample.above[:, 0, :1], axis=1)
-    return _unit(-ndtri((rates * size + 0.5) / (size + 1)).sum(0))
+    return np.asarray(-ndtri((rates * size + 0.5) / (size + 1)).mean(0))
 
 
 def _unit(values: Floats) -> Floats:

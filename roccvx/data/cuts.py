@@ -9,6 +9,8 @@ from roccvx.data.scales import Edges, Scale, Steps
 _FEW_STEPS = 100
 """Up to here every step is a cell."""
 
+_MOST_LEVELS = 400
+
 _HEAVY = 0.01
 """A step with this share of a class gets a cell of its own."""
 
@@ -32,8 +34,11 @@ def cuts(above: Numbers, sizes: Floats, scale: Scale) -> Ints:
 
 
 def _levels(size: float) -> int:
-    """Cells narrow as a spline's own resolution does, with the fifth root of the sample."""
-    return int(8 + 6 * min(size, 1e9) ** 0.2)
+    """Cells narrow as a spline's own resolution does, with the fifth root of the sample.
+
+    In large samples they narrow faster, so that interpolating in one errs less than sampling does.
+    """
+    return int(min(max(8 + 6 * size**0.2, 1.5 * size**0.35), _MOST_LEVELS))
 
 
 def _first_within(above: Numbers, rates: Floats) -> Ints:

@@ -18,7 +18,6 @@ from roccvx.methods.knots import Knots
 from roccvx.methods.method import Method, check_callable
 from roccvx.methods.rising import Options, RisingFitter
 from roccvx.paths.basis import RisingBasis
-from roccvx.selection.blend import Blend
 from roccvx.selection.fitter import Component, Fitter
 from roccvx.selection.losses import cell_loss
 
@@ -78,13 +77,13 @@ class DensitySpline(Method):
         axis = axes.score(sample, edges) if spread else sample.u
         atoms = _atoms(sample, axis) if spread else np.zeros(0, np.int64)
 
-        def fitter(placement: str, basis: RisingBasis, alone: bool) -> RisingFitter:
-            return _DensityFitter(sample, axis, basis, placement, options, atoms=atoms, alone=alone)
+        def fitter(placement: str, basis: RisingBasis) -> RisingFitter:
+            return _DensityFitter(sample, axis, basis, placement, options, atoms=atoms)
 
         if self.knots is None:
-            simplest = RisingBasis(np.zeros(0), (self.degree or 0) + 1)
-            candidates = knots.usable(self._candidates(sample, axis), fitter, simplest)
-            return Blend(list(candidates), sample, loss=cell_loss)
+            candidates = self._candidates(sample, axis)
+            order = None if self.degree is None else self.degree + 1
+            return knots.cross_validated(sample, axis, candidates, fitter, order, cell_loss)
         if isinstance(self.knots, int):
             shares = np.diff(sample.u)
             shares[atoms] = 1e-9
@@ -96,15 +95,17 @@ class DensitySpline(Method):
             placement, places = "given", np.interp(position, edges, axis)
         degree = 3 if self.degree is None else self.degree
         inner = np.unique(places[(places > 0) & (places < 1)])
-        return fitter(placement, RisingBasis(inner, degree + 1), True).fit()
+        return fitter(placement, RisingBasis(inner, degree + 1)).fit(alone=True)
 
     def _candidates(self, sample: Sample, axis: Floats) -> Iterator[tuple[str, RisingBasis]]:
         orders = [3, 4] if self.degree is None else [self.degree + 1]
         yield from (("score", RisingBasis(np.zeros(0), order)) for order in orders)
+        tails = axes.tails(sample, np.arange(axis.size, dtype=np.float64))
         for count in knots.counts(sample):
             placements = {
                 "score": knots.snapped(knots.evenly(count), axis, axis),
                 "rank": knots.snapped(knots.by_rank(sample, count), sample.u, axis),
+                "tails": knots.snapped(knots.evenly(count), tails, axis),
             }
             for name, places in placements.items():
                 yield from ((name, RisingBasis(places, order)) for order in orders)

@@ -1,6 +1,6 @@
 """The user's knots, and the ladders of candidates that stand in for them."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,9 +10,12 @@ from scipy.special import ndtr, ndtri
 from roccvx.arrays import Floats
 from roccvx.data import checks
 from roccvx.data.sample import Sample
-from roccvx.errors import InputError
+from roccvx.errors import InfeasibleError, InputError
 from roccvx.methods.rising import RisingFitter
 from roccvx.paths.basis import RisingBasis
+from roccvx.selection.blend import Blend
+from roccvx.selection.fitter import Fitter
+from roccvx.selection.losses import Loss
 
 Knots: TypeAlias = int | ArrayLike | None
 
@@ -20,7 +23,12 @@ MOST_KNOTS = 200
 
 _LADDER = 1, 2, 3, 4, 6, 8, 10, 14, 19, 26, 35
 
-_CLOSEST = 1e-7
+_FEW_CELLS = 14
+
+_FEW_POINTS = 8
+"""Holding out one of so few bare points tells nothing, so monotone ones are interpolated."""
+
+_CLOSEST = 1e-8
 """Knots nearer than this, on an axis from 0 to 1, are one knot."""
 
 
@@ -60,20 +68,49 @@ def evenly(count: int) -> Floats:
 
 
 def snapped(wanted: Floats, guide: Floats, axis: Floats) -> Floats:
-    """The `axis` at the cells' edges that lie nearest to the `wanted` values of a `guide`."""
-    knots = np.unique(axis[np.interp(wanted, guide, np.arange(axis.size)).round().astype(int)])
-    return np.asarray(knots[(np.diff(knots, prepend=0) > _CLOSEST) & (knots < 1 - _CLOSEST)])
+    """The `axis` at the cells' edges that lie nearest to the `wanted` values of a `guide`.
+
+    Where cells are many, knots keep two apart, which leaves the coefficients determined.
+    """
+    stride = 1 if axis.size <= 2 * _FEW_CELLS else 2
+    edges = np.interp(wanted, guide, np.arange(axis.size) / stride).round().astype(int) * stride
+    return _distinct(axis[edges[edges < axis.size - stride]])
 
 
-def usable(
+def cross_validated(
+    sample: Sample,
+    axis: Floats,
     candidates: Iterable[tuple[str, RisingBasis]],
-    fitter: Callable[[str, RisingBasis, bool], RisingFitter],
-    simplest: RisingBasis,
-) -> Iterator[RisingFitter]:
-    """Fit each distinct candidate that the cells determine, or else the simplest basis alone."""
-    distinct: dict[tuple[int, bytes], RisingFitter] = {}
-    for placement, basis in candidates:
-        if (key := (basis.degree, basis.knots.tobytes())) not in distinct:
-            distinct[key] = fitter(placement, basis, False)
-    determined = [candidate for candidate in distinct.values() if candidate.determined]
-    return (candidate.fit() for candidate in determined or [fitter("rank", simplest, True)])
+    fitter: Callable[[str, RisingBasis], RisingFitter],
+    degree: int | None,
+    loss: Loss,
+) -> Fitter:
+    """The blend of the distinct candidates that the cells determine and the constraints allow.
+
+    A few cells can be too coarse for any of those to reach the data. So they get one more, with
+    knots at every edge and middle: the smoothest spline through the observed points.
+    """
+    distinct = {(b.degree, b.knots.tobytes()): (name, b) for name, b in reversed(list(candidates))}
+    built = (fitter(*candidate) for candidate in reversed(distinct.values()))
+    found = [candidate for candidate in built if candidate.determined]
+    cells, monotone = axis.size - 1, (np.diff(sample.rates) <= 0).all()
+    if cells <= _FEW_POINTS and monotone and not sample.counted:
+        found = []
+    if cells <= _FEW_CELLS or not found:
+        halves = np.interp(
+            np.linspace(0, cells, 2 * min(cells, _FEW_CELLS) + 1), range(cells + 1), axis
+        )
+        found.append(fitter("edges", RisingBasis(_distinct(halves), degree or 2)))
+    fitted = []
+    for candidate in found:
+        try:
+            fitted.append(candidate.fit())
+        except InfeasibleError:
+            if candidate is found[-1] and not fitted:
+                raise
+    return Blend(fitted, sample, loss=loss)
+
+
+def _distinct(places: Floats) -> Floats:
+    knots = np.unique(places)
+    return np.asarray(knots[(np.diff(knots, prepend=0) > _CLOSEST) & (knots < 1 - _CLOSEST)])

@@ -16,6 +16,7 @@ from roccvx.data.scales import Edges, Scale
 from roccvx.errors import InputError
 from roccvx.methods.logistic import Logistic, chances
 from roccvx.methods.method import Method, check_callable
+from roccvx.methods.pooled import pooled_smoother
 from roccvx.paths.basis import even_cubics
 from roccvx.paths.smooth import Smooth
 from roccvx.selection.fitter import Component, Fitter
@@ -23,12 +24,15 @@ from roccvx.selection.fitter import Component, Fitter
 _SIZE = 15
 """Coefficients for up to a few thousand cases. Beyond that they grow with the sample."""
 
-_SMOOTHINGS = np.logspace(4, -2, 10)
+_SMOOTHINGS = np.logspace(3, -2, 9)
 """From all but a straight line to all but no penalty, for a basis of that size."""
 
 _EXACT, _ENOUGH = 1e-9, 3e-2
 """Newton's method takes one last step once a step promises less log likelihood than this: the
 first for a fit, the second for a replicate, whose error is then far under its sampling noise."""
+
+_HEAD_START = {"score": 2.0}
+"""Taken off an axis's loss. The other two are read from the data, and so carry some of its noise."""
 
 _CONTENDERS = 30.0
 """A candidate whose loss is this much over the least is not offered to replicates."""
@@ -38,7 +42,7 @@ _CONTENDERS = 30.0
 class RatioSpline(Method):
     """Logistic regression of the label on a cubic spline, with a second-difference penalty.
 
-    The spline is fitted along the ranks and along a Box-Cox transform of the score, at a range of
+    The spline is fitted along the ranks, the score and its Box-Cox transform, at a range of
     penalties. The fits are blended by their Laplace evidence.
 
     Parameters
@@ -90,7 +94,7 @@ class _RatioFitter(Fitter):
 
         # Each axis is read at the cells' edges and middles, in turn.
         halves = np.arange(2 * sample.scale.size + 1) / 2
-        guides = [axes.rank] + [axes.box_cox] * axes.has_scores(sample)
+        guides = [axes.rank] + [axes.box_cox, axes.score] * axes.has_scores(sample)
         self.axes = {guide.__name__: guide(sample, halves) for guide in guides}
         self.bases = [even_cubics(axis, size) for axis in self.axes.values()]
         self.offset = float(np.log(sample.effective[1] / sample.effective[0]))
@@ -100,6 +104,7 @@ class _RatioFitter(Fitter):
             declaration = LogRatio(size, bool(method.concave))
             program = Program(declaration, expressions, method.constraints, method.solver)
             self.regressions.append(Logistic(basis[1::2].copy(), self.offset, program))
+        self.spread = pooled_smoother(sample)
         self.axis = np.arange(len(guides)).repeat(ladder.size)
         self.smoothing = np.tile(ladder, len(guides))
         self.path, self.coefficients, self.losses, self.freedom = self._blend(sample)
@@ -157,12 +162,12 @@ class _RatioFitter(Fitter):
         else:
             c = self._fit(which, counts, None, _EXACT)
         losses, freedom = np.empty((2, which.size))
-        for axis, regression in enumerate(self.regressions):
+        for axis, (name, regression) in enumerate(zip(self.axes, self.regressions, strict=True)):
             rows = self.axis[which] == axis
             information = regression.information(counts[:, rows], c[rows])
             hessians = information + regression.program.penalty(smoothing[rows])
             losses[rows] = 2 * regression.objective(counts[:, rows], smoothing[rows], c[rows])
-            losses[rows] += np.linalg.slogdet(hessians)[1]
+            losses[rows] += np.linalg.slogdet(hessians)[1] - _HEAD_START.get(name, 0)
             freedom[rows] = np.linalg.solve(hessians, information).trace(axis1=1, axis2=2)
         losses = (losses - (c.shape[1] - 2) * np.log(smoothing)).reshape(batch.batch, -1)
         paths = self._paths(which, c, counts)
@@ -186,7 +191,7 @@ class _RatioFitter(Fitter):
         for axis, basis in enumerate(self.bases):
             odds[self.axis[which] == axis] = c[self.axis[which] == axis] @ basis.T
         shares = chances(odds + self.offset)
-        pooled = counts[0] + counts[1] + LEAST_WIDTH * self.sample.effective.sum()
+        pooled = (counts[0] + counts[1]) @ self.spread + LEAST_WIDTH * self.sample.effective.sum()
         start, mean, end = shares[..., :-1:2], shares[..., 1::2], shares[..., 2::2]
         # A control point within the other three keeps the quadratic positive, and monotone.
         low, high = np.minimum(start, end), np.maximum(start, end)

@@ -6,6 +6,7 @@ Along `u` that gives a ROC spline, and along the score a density spline.
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import cvxpy as cp
@@ -51,8 +52,6 @@ class RisingFitter(Fitter, ABC):
         The edges, from 0 to 1.
     atoms : array
         Cells that get a mass of their own on top of the spline's.
-    alone : bool
-        Whether this is the user's own basis, rather than one of many candidates.
     """
 
     path: Smooth
@@ -66,26 +65,25 @@ class RisingFitter(Fitter, ABC):
         options: Options,
         *,
         atoms: Ints | None = None,
-        alone: bool = False,
     ) -> None:
         self.sample, self.axis, self.basis, self.placement = sample, axis, basis, placement
         self.options, self.atoms = options, np.zeros(0, np.int64) if atoms is None else atoms
         self.efficient = options.efficient and sample.counted
-        self.alone, self.size = alone, basis.size + self.atoms.size
+        self.size = basis.size + self.atoms.size
         edges = np.arange(axis.size, dtype=np.float64)
         self.breaks = np.union1d(edges, np.interp(np.setdiff1d(basis.knots, axis), axis, edges))
         cumulative = self.cumulative(edges)
         self.design = np.diff(cumulative, axis=0) if self.efficient else cumulative
 
-    @property
+    @cached_property
     def determined(self) -> bool:
         """Whether the cells settle every coefficient."""
         columns = self.design / np.maximum(abs(self.design).max(0), 1e-6)
         return bool(np.linalg.matrix_rank(columns, tol=1e-5) == self.size)
 
-    def fit(self) -> "RisingFitter":
-        """Fit the sample."""
-        options, open_ended = self.options, self.alone or not self.sample.counted
+    def fit(self, *, alone: bool = False) -> "RisingFitter":
+        """Fit the sample: by CVXPY itself if this is the only candidate or a solver is named."""
+        options, open_ended = self.options, alone or not (self.sample.counted and self.determined)
         self.smoothing = _TIE_BREAK * open_ended
         bends = np.pad(self.basis.bends, [(0, 0), (0, self.atoms.size)])
         needed = tuple(map(tuple, bends)) if open_ended or options.concave else ()
@@ -94,7 +92,7 @@ class RisingFitter(Fitter, ABC):
         self.flows = through(self.velocity(probes(self.breaks, self.basis.degree)))
         self.flows *= np.diff(self.breaks)[:, None]
         self.weights = self._reweighted(self.sample)
-        if self.alone or options.solver:
+        if alone or options.solver:
             self.coefficients = _shares(self.model(0).coefficients.value.T[:, None])
         else:
             self.coefficients = self._solve(self.sample, self.weights)

@@ -16,8 +16,8 @@ from roccvx.methods.knots import Knots
 from roccvx.methods.method import Method, check_callable
 from roccvx.methods.rising import Options, RisingFitter
 from roccvx.paths.basis import RisingBasis
-from roccvx.selection.blend import Blend
 from roccvx.selection.fitter import Component, Fitter
+from roccvx.selection.losses import label_loss
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,16 +81,18 @@ class RocSpline(Method):
             solver=self.solver,
         )
 
-        def fitter(placement: str, basis: RisingBasis, alone: bool) -> RisingFitter:
-            return _RocFitter(sample, sample.u, basis, placement, options, alone=alone)
+        def fitter(placement: str, basis: RisingBasis) -> RisingFitter:
+            return _RocFitter(sample, sample.u, basis, placement, options)
 
         if isinstance(self.knots, int):
             basis = RisingBasis(knots.by_rank(sample, self.knots), self.degree or 3)
-            return fitter("rank", basis, True).fit()
+            return fitter("rank", basis).fit(alone=True)
         if self.knots is not None:
-            return fitter("given", RisingBasis(np.array(self.knots), self.degree or 3), True).fit()
-        simplest = RisingBasis(np.zeros(0), self.degree or 1)
-        return Blend(list(knots.usable(self._candidates(sample), fitter, simplest)), sample)
+            return fitter("given", RisingBasis(np.array(self.knots), self.degree or 3)).fit(
+                alone=True
+            )
+        candidates = self._candidates(sample)
+        return knots.cross_validated(sample, sample.u, candidates, fitter, self.degree, label_loss)
 
     def _candidates(self, sample: Sample) -> Iterator[tuple[str, RisingBasis]]:
         """Ranks hide a valley between two modes and scores fail on skew, so both place knots."""

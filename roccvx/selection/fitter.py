@@ -23,7 +23,8 @@ class Component:
     ----------
     method : str
     placement : str
-        The axis on which the knots are even: "rank", "box_cox", "score" or "tails"; or "given".
+        The axis on which the knots are even: "rank", "box_cox", "score" or "tails". Otherwise
+        "given", or "edges" for a spline through every point.
     degree : int or None
     knots : array
         The interior knots: values of `u` for a ROC spline, scores where there are any for the rest.

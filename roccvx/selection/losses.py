@@ -26,7 +26,8 @@ def label_loss(path: Path, batch: Sample, whole: Sample) -> Floats:
 
 def cell_loss(path: Path, batch: Sample, whole: Sample) -> Floats:
     """The log loss of the cell, given the label."""
-    return -_weighed(np.log(_expected(path, whole)), batch, whole)
+    expected = _expected(path, whole)
+    return -_weighed(np.log(expected / expected.sum(2, keepdims=True)), batch, whole)
 
 
 def point_loss(path: Path, batch: Sample, whole: Sample) -> Floats:

@@ -1,0 +1,39 @@
+"""Smoothing the pooled scores, of which a likelihood ratio says nothing.
+
+The equal-error threshold is the pooled median, and a target's is nearly a pooled quantile. Left
+as observed, they would be no better than the empirical curve's.
+"""
+
+import numpy as np
+
+from roccvx.arrays import Floats
+from roccvx.data import axes
+from roccvx.data.sample import Sample
+from roccvx.data.scales import Edges
+
+_SHIFTS = 6
+
+_WIDTH, _WIDEST = 3.3, 0.75
+"""A block spans this many probits over the cube root of the sample, which balances the bias and
+the variance of a distribution function; and never more than the second figure."""
+
+
+def pooled_smoother(sample: Sample) -> Floats:
+    """A matrix that spreads each cell's mass evenly over its block of neighbours.
+
+    It is the mean over shifted blocks. A cell that no threshold can cut keeps its mass.
+    """
+    scale = sample.scale
+    if not isinstance(scale, Edges):
+        return np.eye(scale.size)
+    edges = np.arange(scale.size + 1)
+    probits = axes.probits(sample, edges.astype(np.float64))
+    width = min(_WIDTH / np.cbrt(4 / (1 / sample.effective).sum()), _WIDEST)
+    lengths = np.where(scale.solid, 1, np.diff(scale.line / 2))
+    mean = np.zeros((scale.size, scale.size))
+    for shift in (np.arange(_SHIFTS) + 0.5) / _SHIFTS:
+        grid = (np.arange(probits[0] // width - 1, probits[-1] // width + 1) + shift) * width
+        starts = np.isin(edges[:-1], np.interp(grid, probits, edges).round())
+        block = (starts | scale.solid | np.roll(scale.solid, 1)).cumsum()
+        mean += (block[:, None] == block) * (lengths / np.bincount(block, lengths)[block])
+    return mean / _SHIFTS

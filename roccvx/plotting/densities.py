@@ -50,11 +50,13 @@ def draw_densities(
     warp = ax.xaxis.get_transform()
     low, high = warp.transform(np.array([ends.min(), ends.max()] if ends.size else [0.0, 1.0]))
 
+    decade = getattr(warp, "linthresh", 1)  # A symmetric log axis has this length for a decade.
+
     def even(count: int) -> Floats:
         return np.unique(warp.inverted().transform(np.linspace(low, high, count + 1)))
 
     def heights(edges: Floats, below: Floats) -> Floats:
-        return np.asarray(np.diff(below) / np.diff(warp.transform(edges)))
+        return np.asarray(np.diff(below) / np.diff(warp.transform(edges)) * decade)
 
     for label, density in densities:
         pen, slices = Pen.number(style.curves_on(ax), label), even(_SLICES)

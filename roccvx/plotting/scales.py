@@ -75,7 +75,8 @@ def suit_scores(ax: Axes, which: str, quantiles: Floats) -> None:
     if ax.has_data() or getattr(ax, f"get_{which}scale")() != "linear" or not scores.size:
         return
     positive = scores[scores > 0]
-    if scores[0] < 0 or positive.size < scores.size / 4:
+    # A density spreads tied zeros a little to both sides.
+    if positive.size < scores.size / 4 or -scores[0] > np.median(positive) / _SKEWED:
         return
     low, median, high = scores[0], np.median(positive), scores[-1]
     if high - median > _SKEWED * (median - low) and high > _SKEWED * median:
@@ -83,7 +84,8 @@ def suit_scores(ax: Axes, which: str, quantiles: Floats) -> None:
         if low > 0:
             set_scale("log")
         else:
-            set_scale("symlog", linthresh=10 ** np.floor(np.log10(np.quantile(positive, 0.05))))
+            near_zero = max(-low, np.quantile(positive, 0.05))
+            set_scale("symlog", linthresh=10 ** np.ceil(np.log10(near_zero)))
         plain_numbers(getattr(ax, f"{which}axis"))
 
 

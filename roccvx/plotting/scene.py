@@ -67,7 +67,7 @@ class Spot(NamedTuple):
         name = re.split(", where| over priors", point.criterion)[0].removeprefix("a ")
         name = name.replace("<=", "≤").replace(">=", "≥")
         name += f", prior {point.prior:.3g}" if name == "Bayes" else ""
-        return name[:1].upper() + name[1:] + " (least gain)" * (point.kind == "minimum")
+        return name[:1].upper() + name[1:] + " (a minimum)" * (point.kind == "minimum")
 
     @property
     def level(self) -> str:

@@ -1,7 +1,7 @@
 """What all figures share: the axes, the colours, and a legend in which users' text stays text."""
 
 import textwrap
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -23,9 +23,7 @@ SMALL = 8.5
 SQUARE, WIDE = (4.6, 4.6), (5.6, 4.0)
 
 _LABEL_WIDTH, _LABEL_LINES = 44, 3
-_CURVE, _KEY = "curve-", "key-"
-
-AnyArtist = TypeVar("AnyArtist", bound=Artist)
+_CURVE, _MARK, _KEY = "curve-", "mark-", "key-"
 
 
 class Pen(NamedTuple):
@@ -67,31 +65,27 @@ def curves_on(ax: Axes) -> int:
     return len(_tagged(ax, _CURVE))
 
 
-def key(artist: AnyArtist, text: str) -> AnyArtist:
+def key(artist: Artist, text: str) -> None:
     """Explain an artist in the legend, once however many curves have one like it."""
-    assert isinstance(artist.axes, Axes)
-    keys = _tagged(artist.axes, _KEY)
-    if text not in (other.get_label() for other in keys):
-        artist.set(label=text, gid=f"{_KEY}{len(keys)}")
-    return artist
+    _enter(artist, text, _KEY)
 
 
 def mark(ax: Axes, x: float, y: float, text: str) -> None:
     """Mark a point. Its shape stands for `text`, on every curve of the axes."""
     shapes = {
-        other.get_label(): other.get_marker()
-        for other in _tagged(ax, _KEY)
-        if isinstance(other, Line2D) and other.get_markerfacecolor() == "white"
+        line.get_label(): line.get_marker() for line in ax.lines if line in _tagged(ax, _MARK)
     }
     shape = shapes.get(text, MARKERS[len(shapes) % len(MARKERS)])
     (dot,) = ax.plot(x, y, marker=shape, ls="", ms=6.5, mfc="white", mec=INK, mew=1.3, zorder=5)
     dot.set(clip_on=False, in_layout=False)
-    key(dot, text)
+    _enter(dot, text, _MARK)
 
 
 def legend(ax: Axes, place: Any) -> None:
-    """List the curves, the keys, and whatever the user has labelled on the axes."""
-    ours = [artist for tag in (_CURVE, _KEY) for artist in _tagged(ax, tag) if artist.get_label()]
+    """List the curves, the marks, the keys, and whatever the user has labelled on the axes."""
+    ours = [
+        artist for tag in (_CURVE, _MARK, _KEY) for artist in _tagged(ax, tag) if artist.get_label()
+    ]
     handles = ours + [artist for artist in ax.get_legend_handles_labels()[0] if artist not in ours]
     if not handles:
         return
@@ -109,6 +103,13 @@ def title(ax: Axes, label: object) -> None:
     """Name a panel that holds only one curve."""
     if label is not None:
         ax.set_title(_printable(str(label)), size="medium", parse_math=False, usetex=False)
+
+
+def _enter(artist: Artist, text: str, tag: str) -> None:
+    assert isinstance(artist.axes, Axes)
+    entries = _tagged(artist.axes, tag)
+    if text not in (other.get_label() for other in entries):
+        artist.set(label=text, gid=f"{tag}{len(entries)}")
 
 
 def _printable(label: str) -> str:

@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from roccvx.arrays import Floats
-from roccvx.data.scales import Categories, Edges
+from roccvx.data.scales import Categories, Edges, Steps
 from roccvx.errors import InputError
 from roccvx.operating.reading import Reader
 from roccvx.paths.polyline import Polyline
@@ -97,10 +97,12 @@ def score_axis(ax: Axes, which: str, reader: Reader, name: str) -> Floats:
         return np.arange(scale.size + 1.0)
     levels = np.linspace(scales.TAIL, 1 - scales.TAIL, 99)
     position = Polyline(reader.data.above).reach((0.5, 0.5), levels)[0]
-    inner = np.rint(position).clip(1, max(scale.size - 1, 1))
-    quantiles = scales.drawable(scale.threshold(inner).astype(np.float64))
-    if isinstance(scale, Edges):  # A histogram's outer bins are in play too.
-        quantiles = scales.drawable(scale.orient(scale.along(position)))
+    if isinstance(scale, Steps):
+        oriented = scale.lows[position.astype(np.int64).clip(0, scale.size - 1)]
+    else:
+        assert isinstance(scale, Edges)
+        oriented = scale.along(position)
+    quantiles = scales.drawable(scale.orient(oriented.astype(np.float64)))
     scales.suit_scores(ax, which, quantiles)
     axis.set_label_text(name)
     return quantiles if quantiles.size else np.zeros(1)

@@ -88,14 +88,6 @@ class Section:
         )
 
     @cached_property
-    def is_latent(self) -> bool:
-        """Whether the point lies between two ratings, and so has other rates than its rule."""
-        if not self.rating_names:
-            return False
-        fpr, tpr = self.curve.rates_at(self.point.threshold)
-        return bool(abs(fpr - self.point.fpr) + abs(tpr - self.point.tpr) > 1e-9)
-
-    @cached_property
     def observed_auc(self) -> Interval | float:
         return self.auc or float(Polyline(self.data.above).area()[0])
 

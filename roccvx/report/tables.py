@@ -69,7 +69,7 @@ def threshold(section: Section) -> Shown | None:
 
 def rule_rates(section: Section) -> list[Shown | None]:
     """The sensitivity and the specificity of the rule that is stated."""
-    if not section.is_latent:
+    if not section.point.latent:
         return [_figure(section, name) for name in ("sensitivity", "specificity")]
     if section.bootstrap is None:
         fpr, tpr = section.curve.rates_at(section.point.threshold)

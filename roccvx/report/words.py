@@ -55,7 +55,7 @@ def remarks(section: Section) -> Iterator[str]:
     """What a reader should know before using the rule."""
     found = section.intervals.notes if section.intervals else ()
     yield from dict.fromkeys([*found, *map(str, section.notes)])
-    if section.is_latent:
+    if section.point.latent:
         yield (
             "The best point lies on the smooth curve, between two ratings, and the table of the "
             "operating point describes it. The rule above is the best that whole ratings allow."
@@ -84,7 +84,7 @@ def methods(section: Section) -> str:
 def _data(section: Section) -> str:
     curve, text = section.curve, f"We analysed {_INPUTS[section.data.kind]}"
     if curve.n_positive is not None:
-        label = "" if curve.pos_label is None else f" (labelled “{curve.pos_label}”)"
+        label = "" if curve.pos_label in (None, True) else f" (labelled “{curve.pos_label}”)"
         text += f" of {curve.n_positive:,} positive{label} and {curve.n_negative:,} negative cases"
     if section.data.scale.has_thresholds and not section.rating_names:
         text += f", with {curve.direction} scores pointing to the positive class"

@@ -7,9 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from roccvx.cli.findings import Finding, Pair
+from roccvx.cli.findings import Finding, Outcome
 from roccvx.cli.goal import Goal
-from roccvx.cli.inputs.detector import Study
 from roccvx.cli.words import dropped, name_of, rating_name
 from roccvx.errors import InputError
 
@@ -67,12 +66,11 @@ def plot(findings: Sequence[Finding], goal: Goal, options: Namespace) -> bytes:
     return image.getvalue()
 
 
-def report(
-    study: Study, findings: Sequence[Finding], pairs: Sequence[Pair], goal: Goal, options: Namespace
-) -> bytes:
+def report(outcome: Outcome, goal: Goal) -> bytes:
     """One page with a section for each curve."""
     from roccvx.report import Section, render
 
+    study, findings, options = outcome.study, outcome.findings, outcome.options
     left_out = dropped(study) + [
         f"No result for {_name(finding, options)}: {finding.error}."
         for finding in findings
@@ -99,7 +97,7 @@ def report(
             name_of(pair.second, pair.subgroup, options),
             pair.comparison,
         )
-        for pair in pairs
+        for pair in outcome.pairs
     ]
     title = Path(study.table.source.name).name
     return render(sections, title=title, comparisons=comparisons).encode(errors="replace")

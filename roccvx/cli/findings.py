@@ -12,7 +12,7 @@ import numpy as np
 import roccvx
 from roccvx.arrays import Numbers
 from roccvx.cli.goal import Goal, in_options
-from roccvx.cli.inputs.detector import Detector
+from roccvx.cli.inputs.detector import Detector, Study
 from roccvx.cli.progress import progress
 from roccvx.errors import InfeasibleError, InputError
 
@@ -58,7 +58,26 @@ class Pair:
     comparison: "Comparison"
 
 
-def find_all(detectors: Sequence[Detector], goal: Goal | None, options: Namespace) -> list[Finding]:
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """All that a run found, for its words, JSON and figures. The ``auc`` command has no goal."""
+
+    options: Namespace
+    study: Study
+    goal: Goal | None
+    findings: list[Finding]
+    pairs: list[Pair]
+
+
+def examine(study: Study, goal: Goal | None, options: Namespace) -> Outcome:
+    """Each detector's finding, and the comparisons between them."""
+    findings = _find_all(study.detectors, goal, options)
+    return Outcome(options, study, goal, findings, [*_compare_all(findings, options.confidence)])
+
+
+def _find_all(
+    detectors: Sequence[Detector], goal: Goal | None, options: Namespace
+) -> list[Finding]:
     """A finding for each detector. One that has no answer does not stop the others."""
     findings = [Finding(detector) for detector in detectors]
     for finding in progress(findings, unit=" curves") if len(findings) > 1 else findings:
@@ -73,7 +92,7 @@ def find_all(detectors: Sequence[Detector], goal: Goal | None, options: Namespac
     return findings
 
 
-def compare_all(findings: Sequence[Finding], confidence_level: float) -> Iterator[Pair]:
+def _compare_all(findings: Sequence[Finding], confidence_level: float) -> Iterator[Pair]:
     """Every pair of scores within a subgroup, where the rows are at hand and are enough."""
     subgroups: dict[str | None, list[Detector]] = {}
     for finding in findings:

@@ -7,7 +7,7 @@ from importlib.resources import as_file
 
 from roccvx.cli import figures
 from roccvx.cli.files.source import Source, opened
-from roccvx.cli.findings import compare_all, find_all
+from roccvx.cli.findings import examine
 from roccvx.cli.goal import read_goal
 from roccvx.cli.inputs import histogram, points, ratings, scores
 from roccvx.cli.outputs import check_output, check_standard_output, warn, whole_file
@@ -29,14 +29,13 @@ def run(options: Namespace) -> None:
     with _source(options) as source:
         study = _READERS.get(options.command, scores.read)(source, options)
         figures.check(len(study.detectors), options)
-        findings = find_all(study.detectors, goal, options)
-        pairs = list(compare_all(findings, options.confidence))
-        text = (as_json if options.json else as_words)(study, goal, findings, pairs, options)
+        outcome = examine(study, goal, options)
+        text = as_json(outcome) if options.json else as_words(outcome)
     files = {}
     if goal and options.plot:
-        files[options.plot] = figures.plot(findings, goal, options)
+        files[options.plot] = figures.plot(outcome.findings, goal, options)
     if goal and options.report:
-        files[options.report] = figures.report(study, findings, pairs, goal, options)
+        files[options.report] = figures.report(outcome, goal)
     for name, content in files.items():
         with whole_file(name) as file:
             file.write(content)

@@ -2,17 +2,13 @@
 
 import hashlib
 import json
-from argparse import Namespace
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import roccvx
 from roccvx.cli.files.source import Source, first_bytes
-from roccvx.cli.findings import Finding, Pair
-from roccvx.cli.goal import Goal
-from roccvx.cli.inputs.detector import Study
+from roccvx.cli.findings import Finding, Outcome
 from roccvx.errors import InputError
 from roccvx.records import FORMAT_VERSION, check_version, plain
 
@@ -38,16 +34,10 @@ class Rules:
     order: list[str] | None
 
 
-def as_json(
-    study: Study,
-    goal: Goal | None,
-    findings: Sequence[Finding],
-    pairs: Sequence[Pair],
-    options: Namespace,
-) -> str:
+def as_json(outcome: Outcome) -> str:
     """One strict JSON object with the results, and all that it takes to repeat the run."""
-    results, table = [_result(finding) for finding in findings], study.table
-    settings = {key: value for key, value in vars(options).items() if value is not None}
+    results, table = [_result(finding) for finding in outcome.findings], outcome.study.table
+    settings = {key: value for key, value in vars(outcome.options).items() if value is not None}
     record = {
         "format_version": FORMAT_VERSION,
         "roccvx_version": roccvx.__version__,
@@ -59,14 +49,14 @@ def as_json(
             "sha256": _digest(table.source),
             "rows": table.n_rows,
             "dropped_rows": table.n_dropped,
-            "positive_label": study.positive,
+            "positive_label": outcome.study.positive,
         },
-        "criterion": goal and goal.name,
+        "criterion": outcome.goal and outcome.goal.name,
         "results": results,
         "comparisons": [
             {"first": pair.first, "second": pair.second, "subgroup": pair.subgroup}
             | pair.comparison.to_dict()
-            for pair in pairs
+            for pair in outcome.pairs
         ],
     }
     return json.dumps(plain(record), indent=2, allow_nan=False)

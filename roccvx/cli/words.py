@@ -1,12 +1,13 @@
 """The results in plain words."""
 
 import math
+import re
 import textwrap
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from roccvx.cli.findings import Finding, Pair
+from roccvx.cli.findings import Finding, Outcome, Pair
 from roccvx.cli.goal import Goal
 from roccvx.cli.inputs.detector import Detector, Study
 from roccvx.rounding import rounded
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from roccvx import Interval
 
 _WIDTH = 88
+_CONTROLS = re.compile(r"[\0-\t\v-\x1f\x7f-\x9f]")
 _TITLES = {
     "threshold": "threshold",
     "sensitivity": "sensitivity (TPR)",
@@ -28,19 +30,15 @@ _TITLES = {
 _RATES = ("sensitivity", "specificity", "fpr", "precision", "npv")
 
 
-def as_words(
-    study: Study,
-    goal: Goal | None,
-    findings: Sequence[Finding],
-    pairs: Sequence[Pair],
-    options: Namespace,
-) -> str:
+def as_words(outcome: Outcome) -> str:
     """What was read, each detector's results, and the comparisons."""
-    blocks = [_opening(study, goal, any(finding.intervals for finding in findings), options)]
-    blocks += [_finding(finding, goal, options) for finding in findings]
-    if pairs:
-        blocks.append(_comparisons(pairs, options))
-    return "\n\n".join("\n".join(block) for block in blocks)
+    options = outcome.options
+    blocks = [_opening(outcome)]
+    blocks += [_finding(finding, outcome.goal, options) for finding in outcome.findings]
+    if outcome.pairs:
+        blocks.append(_comparisons(outcome.pairs, options))
+    # A name from the file must not reach the terminal as a control code.
+    return _CONTROLS.sub("\ufffd", "\n\n".join("\n".join(block) for block in blocks))
 
 
 def name_of(score: str, subgroup: str | None, options: Namespace) -> str:
@@ -64,7 +62,8 @@ def dropped(study: Study) -> list[str]:
     return [sentence] if table.n_dropped else []
 
 
-def _opening(study: Study, goal: Goal | None, intervals: bool, options: Namespace) -> Iterator[str]:
+def _opening(outcome: Outcome) -> Iterator[str]:
+    study, goal, options = outcome.study, outcome.goal, outcome.options
     table = study.table
     positive = f"; positive means {options.label} = {study.positive}" if study.positive else ""
     rows = _count(table.n_rows, "row") + " used" * bool(table.n_dropped)
@@ -74,7 +73,7 @@ def _opening(study: Study, goal: Goal | None, intervals: bool, options: Namespac
     if goal:
         yield from _wrapped(f"Criterion: {goal.words}.")
         method = f"Method: {options.method}."
-        if intervals:
+        if any(finding.intervals for finding in outcome.findings):
             method += (
                 " The intervals in a table say where the population's best point lies "
                 f"({options.resamples:,} resamples, seed {options.seed})."

@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 
 import roccvx
-from roccvx.cli.files import parquet, workbook
+from roccvx.cli.files import workbook
+from roccvx.cli.files.source import LIMITS
 
 ROWS = [["Ill", "crp"], [0, 0.1], [0, 0.45], [0, -2], [1, 0.3], [1, 1.5], [1, 7]]
 COLUMNS = "--label ill --score crp"
@@ -61,9 +62,10 @@ def test_files_past_the_limits_are_refused(cli, study, monkeypatch):
     save_workbook(data=ROWS)
     pd.DataFrame(study).to_parquet("study.parquet")
     monkeypatch.setattr(workbook, "MOST_BYTES", 100)
-    monkeypatch.setattr(parquet, "MOST_ROWS", 100)
+    monkeypatch.setitem(LIMITS, "rows", 100)
     assert "past the limit" in cli.refusal(f"auc book.xlsx {COLUMNS}")
-    assert "120 rows, past the limit of 100" in cli.refusal(f"auc study.parquet {COLUMNS}")
+    for name in "study.parquet", "study.csv":
+        assert "past the limit of 100 rows" in cli.refusal(f"auc {name} {COLUMNS}")
     assert cli.json(f"auc study.parquet {COLUMNS} --stream")["input"]["rows"] == 120
 
 

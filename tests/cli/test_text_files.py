@@ -8,7 +8,7 @@ import pytest
 
 from roccvx.cli.files import text
 from roccvx.cli.files.cells import NumberReader
-from roccvx.cli.files.source import Source
+from roccvx.cli.files.source import LIMITS, Source
 from roccvx.cli.files.table import Table
 
 CLEAN = """\
@@ -173,5 +173,11 @@ def test_accents_after_a_plain_first_block_are_not_garbled(cli, monkeypatch):
 
 def test_a_file_past_the_limit_is_refused_unread(cli):
     with Path("table.csv").open("wb") as sparse:
-        sparse.truncate(text.MOST_BYTES + 10**9)
-    assert "21 GB, past the limit of 20 GB; pass --stream" in cli.refusal(AUC)
+        sparse.truncate(LIMITS["bytes"] + 1)
+    assert "past the limit of 20,000,000,000 bytes; pass --stream" in cli.refusal(AUC)
+
+
+def test_unpacking_stops_at_the_limit(cli, monkeypatch):
+    monkeypatch.setitem(LIMITS, "bytes", 10**4)
+    save(gzip.compress(bytes(2**23))[:-8])  # the damage at its end is never reached
+    assert "past the limit of 10,000 bytes" in cli.refusal(AUC)

@@ -9,11 +9,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from roccvx.cli.files.header import Batch, cell_at, find_header
-from roccvx.cli.files.source import Source
+from roccvx.cli.files.source import Source, check_size
 from roccvx.errors import InputError
-
-MOST_ROWS = 300_000_000
-"""Without streaming. An analysis of this many takes some 20 GB of memory."""
 
 _BATCH_ROWS = 2**20
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
@@ -23,14 +20,8 @@ def batches(source: Source, names: Sequence[str]) -> Iterator[Batch]:
     """The named columns' cells, in their own types. Folders such as ``site=a`` are columns."""
     if not (parts := source.parts):
         raise InputError(f"the folder {source.name} holds no Parquet file; name a file")
-    if (
-        not source.streamed
-        and (total := sum(pq.read_metadata(p).num_rows for p in parts)) > MOST_ROWS
-    ):
-        raise InputError(
-            f"{source.name} has {total:,} rows, past the limit of {MOST_ROWS:,}; "
-            "pass --stream to analyze or auc"
-        )
+    total = sum(pq.read_metadata(path).num_rows for path in parts)
+    check_size(source.name, total, "rows", streamed=source.streamed)
     for path in parts:
         inside = path.relative_to(source.path)
         name = f"{source.name.rstrip('/')}/{inside}" if inside.parts else source.name

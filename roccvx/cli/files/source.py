@@ -1,7 +1,6 @@
 """An input file on disk, its format, and what the user said about reading it."""
 
 import gzip
-import shutil
 import sys
 import zlib
 from argparse import Namespace
@@ -10,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Literal, TypeAlias
+from typing import BinaryIO, Literal, TypeAlias
 
 from roccvx.errors import InputError
 
@@ -18,6 +17,11 @@ Format: TypeAlias = Literal["text", "workbook", "parquet"]
 
 STANDARD_INPUT = "-"
 
+LIMITS = {"bytes": 20 * 10**9, "rows": 300_000_000}
+"""Without streaming. Ten million rows of a hundred numbers each come to about that many bytes, and
+an analysis of that many rows takes some 20 GB of memory."""
+
+_BYTES_COPIED = 2**22
 _GZIP = b"\x1f\x8b"
 _SIGNATURES: dict[bytes, Format] = {
     b"PAR1": "parquet",
@@ -63,6 +67,14 @@ class Source:
         )
 
 
+def check_size(name: str, size: int, unit: str, *, streamed: bool) -> None:
+    """Refuse more bytes or rows than can be held."""
+    if size > LIMITS[unit] and not streamed:
+        raise InputError(
+            f"{name} is past the limit of {LIMITS[unit]:,} {unit}; pass --stream to analyze or auc"
+        )
+
+
 def first_bytes(path: Path, size: int) -> bytes:
     """Up to `size` bytes from the start of a file."""
     with path.open("rb") as file:
@@ -72,7 +84,7 @@ def first_bytes(path: Path, size: int) -> bytes:
 @contextmanager
 def opened(options: Namespace, expected: Iterable[str | None] = ()) -> Iterator[Source]:
     """The file that the command line names, to be read as its options say."""
-    with _on_disk(options.file) as path:
+    with _on_disk(options.file, streamed=options.stream) as path:
         yield Source(
             "standard input" if options.file == STANDARD_INPUT else options.file,
             path,
@@ -87,26 +99,28 @@ def opened(options: Namespace, expected: Iterable[str | None] = ()) -> Iterator[
 
 
 @contextmanager
-def _on_disk(name: str) -> Iterator[Path]:
+def _on_disk(name: str, *, streamed: bool) -> Iterator[Path]:
     """The file `name`, or a temporary plain copy where it is a pipe or compressed."""
     path = Path(name)
     if name == STANDARD_INPUT and sys.stdin.isatty():
         raise InputError("standard input is a terminal; pipe a table in, or name a file")
     if name != STANDARD_INPUT and not path.exists():
         raise InputError(f"there is no file {name!r}; check the name and the folder")
+
+    def copied(stream: BinaryIO | gzip.GzipFile, target: Path) -> Path:
+        with stream, target.open("wb") as copy:
+            while block := stream.read(_BYTES_COPIED):
+                copy.write(block)
+                check_size(name, copy.tell(), "bytes", streamed=streamed)
+        return target
+
     with TemporaryDirectory(prefix="roccvx-") as folder:
         if name == STANDARD_INPUT or not (path.is_file() or path.is_dir()):
             pipe = sys.stdin.buffer if name == STANDARD_INPUT else path.open("rb")
-            path = Path(folder, "piped")
-            with pipe, path.open("wb") as copy:
-                shutil.copyfileobj(pipe, copy)
+            path = copied(pipe, Path(folder, "piped"))
         if path.is_file() and first_bytes(path, 2) == _GZIP:
-            packed, path = path, Path(folder, "unpacked")
             try:
-                with gzip.open(packed) as unpacked, path.open("wb") as copy:
-                    shutil.copyfileobj(unpacked, copy)
+                path = copied(gzip.GzipFile(path), Path(folder, "unpacked"))
             except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-                raise InputError(
-                    f"{name} is a damaged gzip file ({error}); save it again"
-                ) from None
+                raise InputError(f"{name} is a damaged gzip file ({error}); save it anew") from None
         yield path

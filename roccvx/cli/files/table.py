@@ -12,7 +12,7 @@ import pyarrow as pa
 from roccvx.arrays import Bools, Numbers
 from roccvx.cli.files.cells import MISSING, CellError, NameReader, NumberReader
 from roccvx.cli.files.header import Batch, fold, tidy
-from roccvx.cli.files.source import Source
+from roccvx.cli.files.source import Source, check_size
 from roccvx.cli.progress import progress
 from roccvx.errors import InputError
 
@@ -101,6 +101,7 @@ class Table:
             self._drop(batch, gaps, unusable)
             chunk = {key: values[~unusable] for key, values in chunk.items()}
         self.n_rows += len(chunk[ROW])
+        check_size(self.source.name, self.n_rows, "rows", streamed=self.source.streamed)
         return chunk
 
     def _drop(self, batch: Batch, gaps: list[Bools], unusable: Bools) -> None:

@@ -20,11 +20,8 @@ import pyarrow.csv
 from roccvx.arrays import Bools
 from roccvx.cli.files.cells import as_numpy
 from roccvx.cli.files.header import ROWS_SEARCHED, Batch, Header, cell_at, find_header, fold, tidy
-from roccvx.cli.files.source import Source, first_bytes
+from roccvx.cli.files.source import Source, check_size, first_bytes
 from roccvx.errors import InputError
-
-MOST_BYTES = 20 * 10**9
-"""Without streaming. Ten million rows of a hundred numbers each come to about this."""
 
 _BLOCK = 2**23
 """Bytes parsed at a time, and so the longest row. The first block decides the encoding."""
@@ -58,11 +55,7 @@ class _Layout:
 
 def batches(source: Source, names: Sequence[str]) -> Iterator[Batch]:
     """The cells of the named columns, as text."""
-    if (size := source.path.stat().st_size) > MOST_BYTES and not source.streamed:
-        raise InputError(
-            f"{source.name} has {size / 1e9:.0f} GB, past the limit of {MOST_BYTES / 1e9:.0f} GB; "
-            "pass --stream to analyze or auc"
-        )
+    check_size(source.name, source.path.stat().st_size, "bytes", streamed=source.streamed)
     layout = _layout(source, names)
     try:
         yield from _parsed(source, layout)

@@ -156,11 +156,11 @@ def test_a_grid_search_tunes_the_model_and_the_criterion_inside_a_pipeline():
     pipeline = make_pipeline(StandardScaler().set_output(transform="pandas"), tuned(cv=2))
     grid = {
         "operatingpointclassifier__criterion": [roccvx.Youden(), roccvx.Target(min_tpr=0.98)],
-        "operatingpointclassifier__estimator__C": [0.5],
+        "operatingpointclassifier__estimator__max_iter": [50],
     }
     best = GridSearchCV(pipeline, grid, scoring="recall", cv=2).fit(frame, Y).best_estimator_[-1]
     assert best.criterion == roccvx.Target(min_tpr=0.98)
-    assert (best.estimator_.C, list(best.feature_names_in_)) == (0.5, list("abc"))
+    assert (best.estimator_.max_iter, list(best.feature_names_in_)) == (50, list("abc"))
 
 
 def test_metadata_routing_carries_weights_and_groups_through_a_search():

@@ -13,7 +13,7 @@ from roccvx.operating.reading import Reader
 from roccvx.plotting import scales, style, trace
 from roccvx.plotting.scene import Scene
 from roccvx.plotting.style import Pen
-from roccvx.plotting.thresholds import marked_thresholds, score_axis
+from roccvx.plotting.thresholds import marked_thresholds, require_thresholds, score_axis
 
 _SHARES = np.linspace(0, 1, 401)
 _HIGHEST_COST = 0.52
@@ -62,11 +62,12 @@ def draw_threshold(ax: Axes, scene: Scene, pen: Pen) -> None:
     One line serves for both, since only the product of the odds and the cost ratio matters.
     """
     reader, bayes = scene.reader, scene.bayes
-    score_axis(ax, "y", reader, "Best threshold")
+    require_thresholds(reader)
     prior, gains = float(bayes.prior), bayes.gains
     priors = expit(logit(prior) + np.log(_ODDS)).clip(1e-15, 1 - 1e-15)
     rules = np.array([_best_rule(reader, Bayes(each, gains)) for each in priors.tolist()])
     thresholds = reader.scale.threshold(rules).astype(np.float64)
+    score_axis(ax, "y", reader, "Best threshold", thresholds)
     if not style.curves_on(ax):
         _prior_axis(ax, priors, prior, gains)
     shown = np.where(scales.can_draw(thresholds), thresholds, np.nan)

@@ -41,8 +41,7 @@ def draw_densities(
     ax = style.canvas(ax, style.WIDE)
     spots, observed = (scene.spots, scene.observed) if scene else ([], True)
     own_bins = scene is None or scene.reader.data.kind == "histograms"
-    levels = np.linspace(scales.TAIL, 1 - scales.TAIL, 99)
-    quantiles = scales.drawable(np.concatenate([d.quantile(levels) for _, d in densities]))
+    quantiles = scales.drawable(np.concatenate([d.quantile(scales.BULK) for _, d in densities]))
     scales.suit_scores(ax, "x", quantiles)
     ends = np.concatenate([quantiles, marked_thresholds(spots)])
     if own_bins and ax.get_xscale() == "linear":

@@ -3,16 +3,19 @@
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.ticker import FuncFormatter, Locator, NullFormatter, NullLocator
+from matplotlib.ticker import FuncFormatter, Locator, LogLocator, NullFormatter, NullLocator
 from scipy.special import ndtr, ndtri
 
 from roccvx.arrays import Bools, Floats
 
-TAIL = 0.005
-"""A score axis may leave out this share of the cases at each end, so that outliers do not rule."""
+BULK = np.linspace(0.005, 0.995, 99)
+"""The quantiles that a score axis spans: not all, so that outliers do not rule it."""
 
 _SKEWED = 12
 """Scores get a log axis if they reach so many times further above their median than below it."""
+
+_FEW_DECADES = 300
+"""A log axis that spans less than this ratio is labelled at 2 and 5 too."""
 
 _WIDEST = 1e150
 """Matplotlib overflows on ranges that come near the largest float."""
@@ -69,9 +72,9 @@ def number(value: float) -> str:
     return f"${factor}10^{{{int(power)}}}$"
 
 
-def suit_scores(ax: Axes, which: str, quantiles: Floats) -> None:
-    """Make a linear x or y axis logarithmic, if scores with these even quantiles need that."""
-    scores = np.sort(drawable(quantiles))
+def suit_scores(ax: Axes, which: str, typical: Floats) -> None:
+    """Make a linear x or y axis logarithmic, if these typical scores need that."""
+    scores = np.sort(drawable(typical))
     if ax.has_data() or getattr(ax, f"get_{which}scale")() != "linear" or not scores.size:
         return
     positive = scores[scores > 0]
@@ -80,13 +83,15 @@ def suit_scores(ax: Axes, which: str, quantiles: Floats) -> None:
         return
     low, median, high = scores[0], np.median(positive), scores[-1]
     if high - median > _SKEWED * (median - low) and high > _SKEWED * median:
-        set_scale = getattr(ax, f"set_{which}scale")
+        set_scale, axis = getattr(ax, f"set_{which}scale"), getattr(ax, f"{which}axis")
         if low > 0:
             set_scale("log")
+            if high < _FEW_DECADES * low:
+                axis.set_major_locator(LogLocator(subs=(1, 2, 5), numticks=20))
         else:
             near_zero = max(-low, np.quantile(positive, 0.05))
             set_scale("symlog", linthresh=10 ** np.ceil(np.log10(near_zero)))
-        plain_numbers(getattr(ax, f"{which}axis"))
+        plain_numbers(axis)
 
 
 def can_draw(scores: Floats) -> Bools:

@@ -2,6 +2,7 @@
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
 from roccvx.arrays import Floats
@@ -72,11 +73,11 @@ def draw_rules(ax: Axes, spots: list[Spot], pen: Pen) -> list[Spot]:
         ax.axvline(float(spot.point.threshold), color=style.INK, lw=0.7, zorder=2.5)
     for spot in spots:
         if spot.intervals and (interval := spot.intervals.threshold):
-            limits = ax.get_xlim()
             low, high = np.clip([float(interval.low), float(interval.high)], *ax.get_xbound())
-            span = ax.axvspan(low, high, color=pen.colour, alpha=0.12, lw=0, zorder=0.5)
-            style.key(span, f"Threshold's {spot.level} interval")
-            ax.set_xlim(limits, auto=None)
+            span = Rectangle((low, 0), high - low, 1, color=pen.colour, alpha=0.12, lw=0)
+            span.set(transform=ax.get_xaxis_transform(), zorder=0.5)
+            # As a bare artist it does not widen the axis, so an infinite end stays on the frame.
+            style.key(ax.add_artist(span), f"Threshold's {spot.level} interval")
     return shown
 
 
@@ -86,34 +87,44 @@ def marked_thresholds(spots: list[Spot]) -> Floats:
     return scales.drawable(np.array(known, np.float64))
 
 
-def score_axis(ax: Axes, which: str, reader: Reader, name: str) -> Floats:
-    """Set up the x or the y axis for thresholds. Returns quantiles of both classes' scores."""
-    scale, axis = reader.data.scale, getattr(ax, f"{which}axis")
-    if not scale.has_thresholds:
+def require_thresholds(reader: Reader) -> None:
+    """Refuse bare points that came without any."""
+    if not reader.scale.has_thresholds:
         raise InputError("these points have no thresholds to draw; pass thresholds to fit_points")
-    if isinstance(scale, Categories):
+
+
+def score_axis(ax: Axes, which: str, reader: Reader, name: str, typical: Floats) -> None:
+    """Set up the x or the y axis for thresholds like the `typical` ones."""
+    axis = getattr(ax, f"{which}axis")
+    if isinstance(reader.scale, Categories):
         axis.set_label_text("Lowest rating called positive (index from 0)")
         axis.set_major_locator(MaxNLocator(integer=True))
-        return np.arange(scale.size + 1.0)
-    levels = np.linspace(scales.TAIL, 1 - scales.TAIL, 99)
-    position = Polyline(reader.data.above).reach((0.5, 0.5), levels)[0]
-    if isinstance(scale, Steps):
-        oriented = scale.lows[position.astype(np.int64).clip(0, scale.size - 1)]
     else:
-        assert isinstance(scale, Edges)
-        oriented = scale.along(position)
+        axis.set_label_text(name)
+        scales.suit_scores(ax, which, typical)
+
+
+def _typical(reader: Reader) -> Floats:
+    """Even quantiles of both classes' scores, or every rating."""
+    scale = reader.data.scale
+    if not isinstance(scale, Steps | Edges):
+        return np.arange(scale.size + 1.0)
+    position = Polyline(reader.data.above).reach((0.5, 0.5), scales.BULK)[0]
+    step = position.astype(np.int64).clip(0, scale.size - 1)
+    oriented = scale.lows[step] if isinstance(scale, Steps) else scale.along(position)
     quantiles = scales.drawable(scale.orient(oriented.astype(np.float64)))
-    scales.suit_scores(ax, which, quantiles)
-    axis.set_label_text(name)
     return quantiles if quantiles.size else np.zeros(1)
 
 
 def _thresholds(ax: Axes, scene: Scene) -> Floats:
     """Ascending thresholds that cover the bulk of the scores and every marked point."""
     reader = scene.reader
-    ends = np.append(score_axis(ax, "x", reader, "Threshold"), marked_thresholds(scene.spots))
+    require_thresholds(reader)
+    typical = _typical(reader)
+    score_axis(ax, "x", reader, "Threshold", typical)
     if isinstance(reader.scale, Categories):
-        return np.unique(ends)
+        return typical
+    ends = np.append(typical, marked_thresholds(scene.spots))
     warp = ax.xaxis.get_transform()
     low, high = warp.transform(np.array([ends.min(), ends.max()]))
     pad = 0.02 * (high - low) or 0.5

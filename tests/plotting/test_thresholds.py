@@ -37,9 +37,11 @@ def test_the_gain_is_the_criterions_own(criterion, name, curve, ax, drawn):
     assert ax.get_ylabel() == name
 
 
-def test_a_winning_corner_shows_its_gain(ax, drawn):
+def test_a_winning_corner_shows_its_gain_and_an_interval_up_to_the_frame(ax, drawn):
     curve = roccvx.fit_scores(negatives=[1, 3], positives=[0, 2], method="empirical")
-    curve.plot("gain", criterion=roccvx.Bayes(0.01), ax=ax)
+    found = curve.bootstrap(100, rng=0).operating_point(roccvx.Bayes(0.01))
+    curve.plot("gain", points=found, ax=ax)
+    assert ax.patches[0].get_bbox().x1 == pytest.approx(ax.get_xlim()[1])
     assert_allclose(drawn("Bayes, prior 0.01: call nothing positive")[1], -0.01)
 
 

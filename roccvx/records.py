@@ -16,6 +16,11 @@ def plain(value: Any) -> Any:
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         names = (field.name for field in dataclasses.fields(value) if field.name[0] != "_")
         value = {name: getattr(value, name) for name in names}
+    elif isinstance(value, np.ndarray) and value.ndim == 1 and value.dtype.kind == "f":
+        items = value.tolist()
+        for index in np.flatnonzero(~np.isfinite(value)):
+            items[index] = plain(items[index])
+        return items
     elif isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     elif hasattr(value, "_asdict"):

@@ -57,13 +57,8 @@ class Compiled:
         duals[:, :equal] = solution[:, size:]
 
         broken = ~(x @ self.rows[equal:].T <= self.limits[equal:]).all(1)
-        lower = np.where(np.arange(self.limits.size) < equal, self.limits, -1e30)
-        sense = np.where(lower > -1e30, _EQUALITY, 0).astype(np.intc)
-        for row in np.flatnonzero(broken):
-            unit = hessians[row].diagonal().min()  # DAQP's tolerances are absolute
-            problem = hessians[row] / unit, gradients[row] / unit, self.rows, self.limits, lower
-            x[row], _, _, info = daqp.solve(*problem, sense.copy(), primal_tol=1e-13)
-            duals[row] = info["lam"] * unit
+        if broken.any():
+            x[broken], duals[broken] = self._by_active_sets(hessians[broken], gradients[broken])
         return x, self.violation(hessians, gradients, x, duals) <= _TOLERANCE
 
     def violation(self, hessians: Floats, gradients: Floats, x: Floats, duals: Floats) -> Floats:
@@ -76,6 +71,27 @@ class Compiled:
         residual = np.maximum(excess, -duals)
         residual[:, : self.equalities] = excess[:, : self.equalities]
         return np.asarray(np.maximum(stationary, abs(residual).max(1, initial=0)))
+
+    def _by_active_sets(self, hessians: Floats, gradients: Floats) -> tuple[Floats, Floats]:
+        """DAQP's answers and duals, in units that make every diagonal entry and every row one.
+
+        Its tolerances are absolute, and a large sample's weights span a dozen powers of ten.
+        """
+        units = 1 / np.sqrt(np.einsum("bii->bi", hessians).clip(1e-300))
+        rows = self.rows * units[:, None]
+        lengths = np.linalg.norm(rows, axis=2)
+        lengths[lengths == 0] = 1
+        equal, upper = np.arange(self.limits.size) < self.equalities, self.limits / lengths
+        scaled = hessians * units[:, None] * units[..., None], gradients * units
+        limits = rows / lengths[..., None], upper, np.where(equal, upper, -1e30)
+        sense = np.where(equal, _EQUALITY, 0).astype(np.intc)
+        x, duals = np.empty(units.shape), np.empty(upper.shape)
+        for row, problem in enumerate(
+            zip(*map(np.ascontiguousarray, scaled + limits), strict=True)
+        ):
+            x[row], _, _, info = daqp.solve(*problem, sense.copy(), primal_tol=1e-13)
+            duals[row] = info["lam"]
+        return x * units, duals / lengths
 
 
 def compile_declaration(declare: Callable[[Misfit, float], Model]) -> Compiled | None:

@@ -18,6 +18,9 @@ _SETTINGS: dict[str, dict[str, Any]] = {
     "SCS": {"eps_abs": 1e-9, "eps_rel": 1e-9},
 }
 
+_UTMOST = {"tol_gap_abs": 1e-15, "tol_gap_rel": 1e-13, "tol_feas": 1e-12}
+"""Clarabel can reach these on least squares, and needs them to feel a tie-breaking penalty."""
+
 _RETRIES: tuple[dict[str, Any], ...] = (
     {},
     {"equilibrate_enable": False},
@@ -48,7 +51,9 @@ def solve(model: Model, solver: str | None, *, quadratic: bool) -> Floats:
     """The optimal coefficients, by OSQP if `quadratic`, and by Clarabel if not or if that fails."""
     names = [solver] if solver else ["OSQP"] * quadratic + ["CLARABEL"]
     attempts = [(name, _SETTINGS.get(name, {})) for name in names]
-    attempts += [("CLARABEL", settings) for settings in _RETRIES if names[-1] == "CLARABEL"]
+    if names[-1] == "CLARABEL":
+        attempts[-1:-1] = [("CLARABEL", _UTMOST)] * quadratic
+        attempts += [("CLARABEL", settings) for settings in _RETRIES]
     for name, settings in attempts:
         if not (failure := _attempt(model, name, settings)):
             return np.asarray(model.coefficients.value).ravel(order="F")

@@ -29,7 +29,7 @@ def draw(copies: Numbers, rng: np.random.Generator, above: Numbers) -> None:
     total = max(round(float(copies.sum())), 1)
     if copies.dtype.kind == "i" and total < min(_PICKS_PER_BINOMIAL * copies.size, 2**31):
         picks = rng.integers(total, size=(len(above), total), dtype=np.uint32)
-        count_above(np.repeat(np.arange(copies.size), copies), picks, above)
+        count_above(copies, picks, above)
     else:
         above[:] = from_top(rng.multinomial(total, copies / copies.sum(), len(above)))
 

@@ -2,19 +2,28 @@
 
 import numpy as np
 
-from roccvx.arrays import Ints, Numbers
+from roccvx.arrays import Numbers
 from roccvx.kernels import kernel
 
 
 @kernel
-def count_above(cells: Ints, picks: Numbers, above: Numbers) -> None:
-    """Fill each row of `above` with how many of that row's picked cases lie in or past a cell."""
+def count_above(copies: Numbers, picks: Numbers, above: Numbers) -> None:
+    """Fill each row of `above` with how many of that row's picked cases lie in or past a cell.
+
+    Cases are numbered through the cells, each of which holds so many `copies`.
+    """
+    cases = picks.shape[1]
+    before = np.empty(cases + 1, np.int32)
     for row in range(picks.shape[0]):
-        counts = above[row]
-        counts[:] = 0
+        before[:] = 0
         for pick in picks[row]:
-            counts[np.uintp(cells[pick])] += 1
+            before[np.uintp(pick + 1)] += 1
         total = 0
-        for cell in range(counts.size - 1, -1, -1):
-            total += counts[np.uintp(cell)]
-            counts[np.uintp(cell)] = total
+        for case in range(before.size):
+            total += before[case]
+            before[case] = total
+        first = 0
+        for cell in range(copies.size):
+            above[row, cell] = cases - before[np.uintp(first)]
+            first += copies[cell]
+        above[row, -1] = 0

@@ -33,7 +33,7 @@ class Gains:
             object.__setattr__(self, name, checks.finite(name, getattr(self, name)) + 0.0)
         if self.tp <= self.fn and self.tn <= self.fp:
             raise InputError(
-                f"{self} rewards no right answer over a wrong one; make tp > fn or tn > fp, "
+                f"{self!r} rewards no right answer over a wrong one; make tp > fn or tn > fp, "
                 "or pass costs to Gains.from_costs"
             )
 

@@ -59,7 +59,9 @@ def tangencies(
         rising = np.diff(value(path.breaks)) >= -criterion.rounding
         index = np.flatnonzero(rising[1:] != rising[:-1])
         turns, peak = index + 1.0, rising[index]
-    order = np.lexsort((-turns, -value(turns)))
+    values = value(turns)
+    values = np.minimum(values, _tied_from(values.max(initial=-1), criterion))
+    order = np.lexsort((-turns, -values))
     return list(dict(zip(turns[order].tolist(), peak[order].tolist(), strict=True)).items())
 
 

@@ -75,7 +75,9 @@ class Path(ABC):
         levels = np.broadcast_to(levels, (len(values), levels.shape[-1])).astype(np.float64)
         slack = ROUNDING * np.minimum(levels * 1e3, 1) + 1e-300
         index = count_over(values, levels - slack if last else levels + slack) - 1
-        return self._descend(mix, index.clip(0, values.shape[1] - 2), levels)
+        pieces = values.shape[1] - 1
+        position = self._descend(mix, index.clip(0, pieces - 1), levels)
+        return np.where(index < pieces, position, self.breaks[-1])
 
     def tpr_at(self, fpr: Floats) -> Floats:
         """The highest TPR at each FPR."""

@@ -79,4 +79,4 @@ class Polyline(Path):
     def _descend(self, mix: tuple[float, ...], index: Ints, levels: Floats) -> Floats:
         start, end = (np.tensordot(mix, side, 1) for side in self._sides(index)[:2])
         share = (start - levels) / np.maximum(start - end, 1e-300)
-        return np.asarray(index + np.where(start == end, index > 0, share.clip(0, 1)))
+        return np.asarray(index + share.clip(0, 1))

@@ -25,7 +25,7 @@ def rank(sample: Sample, position: Floats) -> Floats:
 def has_scores(sample: Sample) -> bool:
     """Whether the cells span a range of scores."""
     scale = sample.scale
-    return isinstance(scale, Edges) and bool(scale.line[0] < scale.line[-1])
+    return isinstance(scale, Edges) and bool(scale.line[0] / 2 < scale.line[-1] / 2)
 
 
 def score(sample: Sample, position: Floats) -> Floats:

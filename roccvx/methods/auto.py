@@ -11,10 +11,10 @@ from roccvx.selection.fitter import Fitter
 
 @dataclass(frozen=True)
 class Auto(Method):
-    """Ratio splines where there are scores and counts, and otherwise ROC splines."""
+    """Ratio splines wherever they can be fitted, and otherwise ROC splines."""
 
     name = "auto"
 
     def _prepare(self, sample: Sample) -> Fitter:
-        scored = sample.counted and sample.kind in ("scores", "histograms")
-        return (RatioSpline() if scored else RocSpline()).prepare(sample)
+        served = sample.counted and sample.kind in RatioSpline.serves
+        return (RatioSpline() if served else RocSpline()).prepare(sample)

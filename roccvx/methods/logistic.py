@@ -77,10 +77,16 @@ class Logistic:
         shared = np.log1p(np.exp(-abs(odds)))
         return np.stack([shared + odds.clip(0), shared - odds.clip(None, 0)])
 
-    def information(self, counts: Floats, c: Floats) -> Floats:
-        """The Hessian of the logistic loss."""
+    def hessian(self, counts: Floats, smoothing: Floats, c: Floats) -> Floats:
+        """That of the objective."""
         negative, positive = chances(self._odds(c))
-        return self._gram(counts.sum(0) * (negative * positive + _LEAST_VARIANCE))
+        information = self._gram(counts.sum(0) * (negative * positive + _LEAST_VARIANCE))
+        return information + self.program.penalty(smoothing)
+
+    def freedom(self, counts: Floats, smoothing: Floats, c: Floats) -> Floats:
+        """The effective number of coefficients."""
+        held = np.linalg.solve(self.hessian(counts, smoothing, c), self.program.penalty(smoothing))
+        return np.asarray(c.shape[1] - held.trace(axis1=1, axis2=2))
 
     def _odds(self, c: Floats) -> Floats:
         return np.asarray(c @ self.design.T + self.offset)

@@ -1,19 +1,20 @@
 """The log likelihood ratio of the paper's equation (7), as a penalised spline."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
-from roccvx.arrays import Floats, Ints
+from roccvx.arrays import Bools, Floats, Ints
 from roccvx.convex.declarations import Expression, LogRatio, Model
 from roccvx.convex.one import check_solver
 from roccvx.convex.program import Constraints, Program
 from roccvx.data import axes, checks
 from roccvx.data.sample import LEAST_WIDTH, Sample
-from roccvx.data.scales import Edges, Scale
+from roccvx.data.scales import Edges
 from roccvx.errors import InputError
+from roccvx.methods.evidence import Expansion, log_evidence
 from roccvx.methods.logistic import Logistic, chances
 from roccvx.methods.method import Method, check_callable
 from roccvx.methods.pooled import pooled_smoother
@@ -24,14 +25,18 @@ from roccvx.selection.fitter import Component, Fitter
 _SIZE = 15
 """Coefficients for up to a few thousand cases. Beyond that they grow with the sample."""
 
-_SMOOTHINGS = np.logspace(3, -2, 9)
+_SMOOTHINGS = np.logspace(3, -2, 7)
 """From all but a straight line to all but no penalty, for a basis of that size."""
+
+_TENSIONS = 0.012, 0.4
+"""The first is too slight to be felt. The second levels the ratio off where cases are sparse, as
+that of a real detector often does."""
 
 _EXACT, _ENOUGH = 1e-9, 3e-2
 """Newton's method takes one last step once a step promises less log likelihood than this: the
 first for a fit, the second for a replicate, whose error is then far under its sampling noise."""
 
-_HEAD_START = {"score": 2.0}
+_HEAD_START = {"score": 2.6}
 """Taken off an axis's loss. The other two are read from the data, and so carry some of its noise."""
 
 _CONTENDERS = 30.0
@@ -40,7 +45,7 @@ _CONTENDERS = 30.0
 
 @dataclass(frozen=True, kw_only=True)
 class RatioSpline(Method):
-    """Logistic regression of the label on a cubic spline, with a second-difference penalty.
+    """Logistic regression of the label on a cubic spline, with penalties on its differences.
 
     The spline is fitted along the ranks, the score and its Box-Cox transform, at a range of
     penalties. The fits are blended by their Laplace evidence.
@@ -48,7 +53,7 @@ class RatioSpline(Method):
     Parameters
     ----------
     smoothing : float, optional
-        One penalty, in place of the range.
+        One penalty on the second differences, in place of the range.
     concave : bool
         Whether the ratio must rise with the score, which makes the ROC curve concave.
     constraints, solver
@@ -81,52 +86,83 @@ class RatioSpline(Method):
         return _RatioFitter(self, sample)
 
 
+class _Family:
+    """The candidates that share an axis and a tension. The axis is read at each edge and middle."""
+
+    def __init__(
+        self,
+        method: RatioSpline,
+        sample: Sample,
+        name: str,
+        axis: Floats,
+        size: int,
+        tension: float,
+    ) -> None:
+        self.name, self.axis, self.tension, self.scale = name, axis, tension, sample.scale
+        self.basis = even_cubics(axis, size)
+        declaration = LogRatio(size, bool(method.concave), tension)
+        program = Program(declaration, self.expressions, method.constraints, method.solver)
+        offset = float(np.log(sample.effective[1] / sample.effective[0]))
+        self.regression = Logistic(self.basis[1::2].copy(), offset, program)
+
+        # Where outliers squeeze the data together the penalties allow less slope across it, and
+        # the evidence would reward that as simplicity.
+        middles, shares = axis[1::2], np.diff(sample.u)
+        spread = abs(middles - np.interp(0.5, sample.u, axis[::2])) @ shares
+        self.handicap = -2 * np.log(spread + 1e-12) - _HEAD_START.get(name, 0)
+
+    def expressions(self, c: Expression) -> dict[str, Callable[..., Expression]]:
+        def log_ratio(score: Floats) -> Expression:
+            position = self.scale.centre(checks.floats("score", score))
+            along = np.interp(2 * position, np.arange(self.axis.size), self.axis)
+            return even_cubics(along, c.size) @ c
+
+        return {"log_ratio": log_ratio}
+
+    @property
+    def knots(self) -> Floats:
+        even = np.linspace(0, 1, self.basis.shape[1] - 2)[1:-1]
+        places = np.interp(even, self.axis, np.arange(self.axis.size) / 2)
+        scale = self.scale
+        return np.sort(scale.orient(scale.along(places))) if isinstance(scale, Edges) else places
+
+
 class _RatioFitter(Fitter):
-    """Candidates are numbered by axis, then by smoothing."""
+    """Candidates are numbered by family, then by smoothing."""
 
     path: Smooth
 
     def __init__(self, method: RatioSpline, sample: Sample) -> None:
-        self.sample, self.solver = sample, method.solver
+        self.sample, self.solver, self.spread = sample, method.solver, pooled_smoother(sample)
         size = max(_SIZE, round(_SIZE * (min(sample.effective.min(), 1e8) / 2000) ** 0.12))
         ladder = _SMOOTHINGS * (size / _SIZE) ** 3
         ladder = ladder if method.smoothing is None else np.array([float(method.smoothing)])
-
-        # Each axis is read at the cells' edges and middles, in turn.
         halves = np.arange(2 * sample.scale.size + 1) / 2
-        guides = [axes.rank] + [axes.box_cox, axes.score] * axes.has_scores(sample)
-        self.axes = {guide.__name__: guide(sample, halves) for guide in guides}
-        self.bases = [even_cubics(axis, size) for axis in self.axes.values()]
-        self.offset = float(np.log(sample.effective[1] / sample.effective[0]))
-        self.regressions = []
-        for axis, basis in zip(self.axes.values(), self.bases, strict=True):
-            expressions = partial(_expressions, sample.scale, axis)
-            declaration = LogRatio(size, bool(method.concave))
-            program = Program(declaration, expressions, method.constraints, method.solver)
-            self.regressions.append(Logistic(basis[1::2].copy(), self.offset, program))
-        self.spread = pooled_smoother(sample)
-        self.axis = np.arange(len(guides)).repeat(ladder.size)
-        self.smoothing = np.tile(ladder, len(guides))
-        self.path, self.coefficients, self.losses, self.freedom = self._blend(sample)
+        self.families = [
+            _Family(method, sample, guide.__name__, axis, size, tension)
+            for guide in [axes.rank] + [axes.box_cox, axes.score] * axes.has_scores(sample)
+            for axis in [guide(sample, halves)]
+            for tension in _TENSIONS
+        ]
+        self.size, self.family = size, np.arange(len(self.families)).repeat(ladder.size)
+        self.smoothing = np.tile(ladder, len(self.families))
+        self.path, self.coefficients, self.losses = self._blend(sample)
 
     @property
     def components(self) -> list[Component]:
-        scale, (weights,) = self.sample.scale, _weights(self.losses)
-        knots = np.linspace(0, 1, self.coefficients.shape[1] - 2)[1:-1]
-        components = []
-        for index, axis in enumerate(self.axis):
-            name, values = list(self.axes.items())[axis]
-            places = np.interp(knots, values, np.arange(values.size) / 2)
-            if isinstance(scale, Edges):
-                places = np.sort(scale.orient(scale.along(places)))
+        components, weights = [], _weights(self.losses)[0]
+        for index, family in enumerate(self.families[number] for number in self.family):
+            c, smoothing = self.coefficients[[index]], self.smoothing[[index]]
+            freedom = family.regression.freedom(self.sample.counts, smoothing, c)
             component = Component(
                 method="ratio_spline",
-                placement=name,
+                placement=family.name,
                 degree=3,
-                knots=places,
-                smoothing=float(self.smoothing[index]),
-                coefficients=self.coefficients[index].copy(),
-                parameters=scale.size - 2 + float(self.freedom[index]),
+                knots=family.knots,
+                smoothing=smoothing.item(),
+                tension=family.tension,
+                coefficients=c[0],
+                parameters=self.sample.scale.size - 2 + freedom.item(),
                 loss=float(self.losses[0, index]),
                 weight=float(weights[index]),
             )
@@ -137,49 +173,43 @@ class _RatioFitter(Fitter):
         """Each replicate draws one candidate by its own evidence, which carries that doubt too."""
         if rng is None:
             return self._blend(batch)[0]
-        contenders, surprises, pulls, rests, roots, constant = self._expansion
-        counts = np.hstack(list(batch.counts))
-        scores = (counts @ pulls + rests).reshape(batch.batch, contenders.size, -1)
-        losses = 2 * counts @ surprises - np.vecdot(scores, scores) + constant
-        drawn = (losses / -2 + rng.gumbel(size=losses.shape)).argmax(1)
-        step = roots[drawn] @ scores[np.arange(batch.batch), drawn, :, None]
+        contenders, expansion = self._contenders
+        drawn, start = expansion.draw(batch.counts, rng)
         which = contenders[drawn]
-        start = self.coefficients[which]
-        if self.regressions[0].program.unconstrained:
-            start = start - step[..., 0]
+        if not self.families[0].regression.program.unconstrained:
+            start = self.coefficients[which]
         return self._paths(which, self._fit(which, batch.counts, start, _ENOUGH), batch.counts)
 
     def model(self, component: int) -> Model:
-        regression = self.regressions[int(self.axis[component])]
+        regression = self.families[int(self.family[component])].regression
         return regression.model(self.sample.counts[:, 0], self.smoothing[component])
 
-    def _blend(self, batch: Sample) -> tuple[Smooth, Floats, Floats, Floats]:
-        """Fit every candidate to every member: the blends, coefficients, losses and freedom."""
-        which = np.tile(np.arange(self.axis.size), batch.batch)
-        counts, smoothing = batch.counts.repeat(self.axis.size, axis=1), self.smoothing[which]
+    def _grouped(self, which: Ints) -> Iterator[tuple[_Family, Bools]]:
+        """Each family that some of these candidates belong to, and which those are."""
+        for number, family in enumerate(self.families):
+            if (rows := self.family[which] == number).any():
+                yield family, rows
+
+    def _blend(self, batch: Sample) -> tuple[Smooth, Floats, Floats]:
+        """Fit every candidate to every member: the blends, the coefficients and the losses."""
+        which = np.tile(np.arange(self.family.size), batch.batch)
+        counts, smoothing = batch.counts.repeat(self.family.size, axis=1), self.smoothing[which]
         if self.solver and batch is self.sample:
             c = np.array([self.model(index).coefficients.value for index in which])
         else:
             c = self._fit(which, counts, None, _EXACT)
-        losses, freedom = np.empty((2, which.size))
-        for axis, (name, regression) in enumerate(zip(self.axes, self.regressions, strict=True)):
-            rows = self.axis[which] == axis
-            information = regression.information(counts[:, rows], c[rows])
-            hessians = information + regression.program.penalty(smoothing[rows])
-            losses[rows] = 2 * regression.objective(counts[:, rows], smoothing[rows], c[rows])
-            losses[rows] += np.linalg.slogdet(hessians)[1] - _HEAD_START.get(name, 0)
-            freedom[rows] = np.linalg.solve(hessians, information).trace(axis1=1, axis2=2)
-        losses = (losses - (c.shape[1] - 2) * np.log(smoothing)).reshape(batch.batch, -1)
-        paths = self._paths(which, c, counts)
-        return paths.averaged(_weights(losses)), c, losses, freedom
+        losses = np.empty(which.size)
+        for family, rows in self._grouped(which):
+            evidence = log_evidence(family.regression, counts[:, rows], smoothing[rows], c[rows])
+            losses[rows] = family.handicap - 2 * evidence
+        losses = losses.reshape(batch.batch, -1)
+        return self._paths(which, c, counts).averaged(_weights(losses)), c, losses
 
     def _fit(self, which: Ints, counts: Floats, start: Floats | None, tolerance: float) -> Floats:
-        c = np.empty((which.size, self.bases[0].shape[1]))
-        for axis in np.unique(self.axis[which]):
-            rows = self.axis[which] == axis
-            begin = None if start is None else start[rows]
-            smoothing = self.smoothing[which[rows]]
-            c[rows] = self.regressions[axis].fit(counts[:, rows], smoothing, begin, tolerance)
+        c = np.empty((which.size, self.size))
+        for family, rows in self._grouped(which):
+            begin, smoothing = None if start is None else start[rows], self.smoothing[which[rows]]
+            c[rows] = family.regression.fit(counts[:, rows], smoothing, begin, tolerance)
         return c
 
     def _paths(self, which: Ints, c: Floats, counts: Floats) -> Smooth:
@@ -187,10 +217,10 @@ class _RatioFitter(Fitter):
 
         It meets the spline's probability at the edges, and has the fitted one as its mean.
         """
-        odds = np.empty((which.size, len(self.bases[0])))
-        for axis, basis in enumerate(self.bases):
-            odds[self.axis[which] == axis] = c[self.axis[which] == axis] @ basis.T
-        shares = chances(odds + self.offset)
+        odds = np.empty((which.size, 2 * counts.shape[2] + 1))
+        for family, rows in self._grouped(which):
+            odds[rows] = c[rows] @ family.basis.T + family.regression.offset
+        shares = chances(odds)
         pooled = (counts[0] + counts[1]) @ self.spread + LEAST_WIDTH * self.sample.effective.sum()
         start, mean, end = shares[..., :-1:2], shares[..., 1::2], shares[..., 2::2]
         # A control point within the other three keeps the quadratic positive, and monotone.
@@ -201,37 +231,13 @@ class _RatioFitter(Fitter):
         return Smooth.integrate(np.arange(pooled.shape[1] + 1.0), flows)
 
     @cached_property
-    def _expansion(self) -> tuple[Ints, Floats, Floats, Floats, Floats, Floats]:
-        """Each contender's loss to second order, as a function of a replicate's counts.
-
-        With ``roots @ roots.T`` the inverse Hessian, ``counts @ pulls + rests`` is the gradient in
-        coordinates where the Hessian is the identity.
-        """
-        contenders = np.flatnonzero(self.losses[0] <= self.losses.min() + _CONTENDERS)
-        counts = self.sample.counts
-        surprises, pulls, roots = [], [], []
-        for index in contenders:
-            regression, c = self.regressions[self.axis[index]], self.coefficients[[index]]
-            penalty = regression.program.penalty(self.smoothing[[index]])
-            hessian = (regression.information(counts, c) + penalty)[0]
-            roots.append(np.linalg.inv(np.linalg.cholesky(hessian)).T)
-            surprises.append(regression.surprises(c).ravel())
-            negative, positive = np.exp(-surprises[-1]).reshape(2, -1, 1)
-            whitened = regression.design @ roots[-1]
-            pulls.append(np.vstack([positive * whitened, -negative * whitened]))
-        surprise, pull = np.column_stack(surprises), np.hstack(pulls)
-        constant = self.losses[0, contenders] - 2 * counts.ravel() @ surprise
-        return contenders, surprise, pull, -counts.ravel() @ pull, np.array(roots), constant
+    def _contenders(self) -> tuple[Ints, Expansion]:
+        which = np.flatnonzero(self.losses[0] <= self.losses.min() + _CONTENDERS)
+        regressions = [self.families[number].regression for number in self.family[which]]
+        fits = self.smoothing[which], self.coefficients[which], self.losses[0, which]
+        return which, Expansion(self.sample.counts, regressions, *fits)
 
 
 def _weights(losses: Floats) -> Floats:
     weights = np.exp((losses.min(1, keepdims=True) - losses) / 2)
     return np.asarray(weights / weights.sum(1, keepdims=True))
-
-
-def _expressions(scale: Scale, axis: Floats, c: Expression) -> dict[str, Callable[..., Expression]]:
-    def log_ratio(score: Floats) -> Expression:
-        position = scale.centre(checks.floats("score", score))
-        return even_cubics(np.interp(2 * position, np.arange(axis.size), axis), c.size) @ c
-
-    return {"log_ratio": log_ratio}

@@ -28,8 +28,8 @@ class Component:
     degree : int or None
     knots : array
         The interior knots: values of `u` for a ROC spline, scores where there are any for the rest.
-    smoothing : float or None
-        A ratio spline's penalty.
+    smoothing, tension : float or None
+        A ratio spline's penalties on its second and its first differences.
     coefficients : array
         A column for each class, or a ratio spline's one vector.
     parameters : float
@@ -45,6 +45,7 @@ class Component:
     degree: int | None = None
     knots: Floats = field(default_factory=lambda: np.zeros(0))
     smoothing: float | None = None
+    tension: float | None = None
     coefficients: Floats = field(default_factory=lambda: np.zeros(0))
     parameters: float
     loss: float | None = None
@@ -57,7 +58,7 @@ class Component:
             return self.method
         size = f"degree {self.degree}, {self.knots.size} knots"
         if self.smoothing is not None:
-            size = f"smoothing {self.smoothing:.3g}"
+            size = f"smoothing {self.smoothing:.3g}, tension {self.tension:.2g}"
         return f"{self.method}, {size}" + (f", by {self.placement}" if self.knots.size else "")
 
     def __repr__(self) -> str:

@@ -15,7 +15,7 @@ from roccvx.display import Tabular
 from roccvx.paths.path import Path
 from roccvx.uncertainty.replicates import Batch, Replicates
 
-GRID = np.sin(np.linspace(0, np.pi / 2, 201)) ** 2
+GRID = np.union1d(np.sin(np.linspace(0, np.pi / 2, 201)) ** 2, np.geomspace(1e-8, 1e-3, 31))
 """Rates that crowd towards 0 and 1, where a curve bends."""
 
 _PROBES = 257

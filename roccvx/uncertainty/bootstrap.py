@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from roccvx.arrays import Floats
 from roccvx.data import checks
+from roccvx.errors import InputError
 from roccvx.operating.criterion import Criterion, Prior, check_criterion
 from roccvx.operating.reading import Reader
 from roccvx.paths.areas import Span, Strip
@@ -74,7 +75,9 @@ class Bootstrap:
         cases is the effective one at this threshold, after Korn and Graubard.
         """
         level, data, replicates = _level(confidence_level), self._reader.data, self._replicates
-        checks.floats("threshold", value := checks.reals("threshold", [threshold]))
+        if checks.floats("threshold", threshold).ndim:
+            raise InputError(f"threshold={threshold!r} is not one number; pass them one at a time")
+        value = checks.reals("threshold", [threshold])
         position = self._reader.scale.locate(value)
         fitted = self._reader.path.rates(position).ravel()
         observed = Polyline(data.above).rates(data.scale.locate(value)).ravel()

@@ -1,0 +1,54 @@
+"""Laplace's approximation to the evidence for a penalised logistic regression."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from roccvx.arrays import Floats, Ints
+from roccvx.methods.logistic import Logistic
+
+
+def log_evidence(regression: Logistic, counts: Floats, smoothing: Floats, c: Floats) -> Floats:
+    """The log marginal likelihood of each fit, with the penalty as a Gaussian prior."""
+    # Adding ones gives the level, which no penalty touches, the same prior in every candidate.
+    prior = np.linalg.slogdet(regression.program.penalty(smoothing) + 1)[1]
+    posterior = np.linalg.slogdet(regression.hessian(counts, smoothing, c))[1]
+    return np.asarray((prior - posterior) / 2 - regression.objective(counts, smoothing, c))
+
+
+class Expansion:
+    """Several fits' losses to second order in the counts, so that a replicate need refit only one.
+
+    With ``roots @ roots.T`` a fit's inverse Hessian, ``change @ pulls`` is the gradient that a change
+    of the counts causes, in coordinates where the Hessian is the identity.
+    """
+
+    def __init__(
+        self,
+        counts: Floats,
+        regressions: Sequence[Logistic],
+        smoothings: Floats,
+        coefficients: Floats,
+        losses: Floats,
+    ) -> None:
+        surprises, pulls, roots = [], [], []
+        fits = zip(regressions, smoothings[:, None], coefficients[:, None], strict=True)
+        for regression, smoothing, c in fits:
+            (hessian,) = regression.hessian(counts, smoothing, c)
+            roots.append(np.linalg.inv(np.linalg.cholesky(hessian)).T)
+            surprises.append(regression.surprises(c).ravel())
+            negative, positive = np.exp(-surprises[-1]).reshape(2, -1, 1)
+            whitened = regression.design @ roots[-1]
+            pulls.append(np.vstack([positive * whitened, -negative * whitened]))
+        self.counts, self.coefficients, self.losses = counts, coefficients, losses
+        self.surprises, self.pulls = np.column_stack(surprises), np.hstack(pulls)
+        self.roots = np.array(roots)
+
+    def draw(self, counts: Floats, rng: np.random.Generator) -> tuple[Ints, Floats]:
+        """For each replicate, a fit drawn by its evidence there, and that fit after a Newton step."""
+        change = np.hstack(list(counts - self.counts))
+        gradients = (change @ self.pulls).reshape(len(change), self.losses.size, -1)
+        losses = self.losses + 2 * change @ self.surprises - np.vecdot(gradients, gradients)
+        drawn = (rng.gumbel(size=losses.shape) - losses / 2).argmax(1)
+        step = self.roots[drawn] @ gradients[np.arange(len(change)), drawn, :, None]
+        return drawn, self.coefficients[drawn] - step[..., 0]

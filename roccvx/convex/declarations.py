@@ -14,10 +14,6 @@ import numpy as np
 Expression: TypeAlias = Any
 Misfit: TypeAlias = Callable[[Expression], Expression]
 
-RISE_PRECISION = 1e-3
-"""A weak pull on the whole rise of a log likelihood ratio. It keeps the fit to separated classes
-finite, and is too slight to be felt where they overlap."""
-
 
 @dataclass(frozen=True, eq=False)
 class Model:
@@ -83,17 +79,20 @@ class RisingSplines:
 
 @dataclass(frozen=True)
 class LogRatio:
-    """The log likelihood ratio, in B-splines on even knots. If it rises, the ROC is concave."""
+    """The log likelihood ratio, in B-splines on even knots. If it rises, the ROC is concave.
+
+    Smoothing pulls it towards a straight line, and tension towards a level one. Any tension at all
+    keeps the fit to separated classes finite.
+    """
 
     size: int
     concave: bool = False
+    tension: float = 0.01
 
     def declare(self, misfit: Misfit, smoothing: float) -> Model:
         c = cp.Variable(self.size, name="coefficients")
-        identity = np.eye(self.size)
-        roughness = squares(np.diff(identity, 2, axis=0), c)
-        rise = squares(identity[-1:] - identity[:1], c)
-        objective = misfit(c) + (smoothing * roughness + RISE_PRECISION * rise) / 2
+        steepness, roughness = (squares(np.diff(np.eye(self.size), n, 0), c) for n in (1, 2))
+        objective = misfit(c) + (smoothing * roughness + self.tension * steepness) / 2
         return _model(objective, c, {"concave": cp.diff(c) >= 0} if self.concave else {})
 
 

@@ -4,15 +4,18 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import dask
-import dask.array as da
-import dask.dataframe as dd
-import pandas as pd
-
 from roccvx.data import checks
 from roccvx.data.cases import Direction, NanPolicy
 from roccvx.errors import InputError
 from roccvx.sketch import Sketch
+
+try:
+    import dask
+    import dask.array as da
+    import dask.dataframe as dd
+    import pandas as pd
+except ImportError as error:
+    raise ImportError("roccvx.distributed needs Dask: pip install 'roccvx[distributed]'") from error
 
 _FAN_IN = 4
 """Sketches that one task adds. More means fewer merges, and more sketches waiting in memory."""

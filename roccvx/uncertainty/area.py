@@ -13,8 +13,8 @@ its cases that score like the other class: the kind of error that a small sample
 _PRIOR_ERRORS = 1.0
 """How many misranked cases that prior is worth. More widens the intervals of clean detectors."""
 
-_MOST_TRIALS = 1e12
-"""Beta quantiles lose their accuracy further on. Here the interval is 2e-6 wide at most."""
+_MOST_TRIALS = 1e10
+"""Older SciPy's beta quantiles turn NaN near 1e12. Here a 95% interval is under 2e-5 wide."""
 
 
 def area_interval(

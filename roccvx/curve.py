@@ -1,5 +1,6 @@
 """The fitted ROC curve: one object that answers every question about a detector."""
 
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -90,7 +91,7 @@ class Curve(Tabular):
     @property
     def components(self) -> list[Component]:
         """Each candidate's degree, knots, coefficients, held-out loss and weight."""
-        return self._fitter.components
+        return deepcopy(self._fitter.components)
 
     @cached_property
     def densities(self) -> Densities:

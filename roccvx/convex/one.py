@@ -72,6 +72,10 @@ def _attempt(model: Model, solver: str, settings: dict[str, Any]) -> str:
             model.problem.solve(solver=solver, warm_start=False, **settings)
     except cp.SolverError as error:
         stats = model.problem.solver_stats
+        if "cannot solve this problem" in str(error):
+            raise InputError(
+                f"solver={solver!r} cannot solve this kind of problem; leave it out, for Clarabel"
+            ) from None
         if solver == "OSQP" and stats and "interrupt" in stats.extra_stats.info.status:
             raise KeyboardInterrupt from None  # OSQP turns Ctrl-C into a status
         return str(error)

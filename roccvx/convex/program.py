@@ -35,7 +35,14 @@ class Program:
 
     def model(self, misfit: Misfit, smoothing: float) -> Model:
         """The unsolved problem."""
-        model = self.declaration.declare(misfit, smoothing)
+
+        def checked(c: Expression) -> Expression:
+            value = misfit(c)
+            if not isinstance(value, cp.Expression) or not value.variables():
+                raise InputError("loss does not depend on the residuals; pass one like cvxpy.norm1")
+            return value
+
+        model = self.declaration.declare(checked, smoothing)
         model = replace(model, expressions=self.expressions(model.coefficients))
         if not model.problem.is_dcp():
             raise InputError("loss is not convex by CVXPY's rules; pass one such as cvxpy.norm1")

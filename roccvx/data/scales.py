@@ -226,16 +226,14 @@ class Steps(Scale):
 
 @dataclass(frozen=True, eq=False)
 class ScoreCells(Edges):
-    """Runs of steps. A threshold moves evenly through a run, but never cuts tied scores."""
+    """Runs of steps. A threshold moves evenly through a run, but cuts no step of several cases."""
 
     steps: Steps
     cuts: Ints
 
     @property
     def chords(self) -> Bools:
-        first = self.cuts[:-1]
-        single = (np.diff(self.cuts) == 1) & (self.steps.lows[first] == self.steps.highs[first])
-        return np.asarray(single & self.steps.tied[first])
+        return np.asarray((np.diff(self.cuts) == 1) & self.steps.tied[self.cuts[:-1]])
 
     @property
     def solid(self) -> Bools:
@@ -246,7 +244,7 @@ class ScoreCells(Edges):
         step = np.minimum(self._rank(position).astype(np.int64), self.steps.size - 1)
         if self.steps.exact:
             step = np.where(solid, step, self._nearest(self.along(position)))
-        inside = (position % 1 > 0) & (solid | self._blocks(step))
+        inside = (position % 1 > 0) & (solid | self.steps.tied[step])
         below, above = position.copy(), position.copy()
         below[inside], above[inside] = self._at(step[inside]), self._at(step[inside] + 1)
         return below, above
@@ -254,9 +252,6 @@ class ScoreCells(Edges):
     def _rank(self, position: Numbers) -> Floats:
         """In a solid cell the steps are spread evenly, as their scores cannot be."""
         return np.interp(position, np.arange(self.size + 1), self.cuts)
-
-    def _blocks(self, step: Ints) -> Bools:
-        return np.asarray(self.steps.tied[step] & (self.steps.lows[step] == self.steps.highs[step]))
 
     def _nearest(self, score: Numbers) -> Ints:
         gap = self.steps.count_below(score)
@@ -274,6 +269,6 @@ class ScoreCells(Edges):
 
     def _locate(self, score: Numbers) -> Floats:
         step = self._nearest(score)
-        whole = self._blocks(step) | self.solid[self.cuts.searchsorted(step, "right") - 1]
+        whole = self.steps.tied[step] | self.solid[self.cuts.searchsorted(step, "right") - 1]
         whole |= (score < self.line[0]) | (score > self.line[-1])
         return np.where(whole, self._at(self.steps.count_below(score)), self.bounded(score))

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit
 
-from roccvx import InputError, Sketch, auc, auc_interval
+from roccvx import InputError, Sketch, Target, Youden, auc, auc_interval, fit
 
 ROWS = 600_000
 RNG = np.random.default_rng(0)
@@ -30,6 +30,13 @@ SHAPES = {
 }
 
 
+def hidden_tie():
+    """A heavy tie that shares its bin with a score on either side."""
+    scores = np.where(SOME, np.pi / 7, Z)
+    scores[:2] = np.nextafter(np.pi / 7, [0, 1])
+    return scores
+
+
 def contents(sketch):
     bins = sketch._both_classes()
     return bins.lows.tobytes(), bins.highs.tobytes(), bins.counts.tobytes(), repr(sketch)
@@ -44,9 +51,9 @@ def test_bounds_are_close_and_hold_the_exact_area(shape):
 
 
 def test_bounds_hold_where_a_tie_hides_among_its_neighbours():
-    scores = np.where(SOME, np.pi / 7, Z)
+    scores = hidden_tie()
     bounds, exact = Sketch().update(LABELS, scores).auc(), auc(LABELS, scores)
-    assert bounds.low <= exact <= bounds.high
+    assert bounds.low < exact - 0.05 < exact + 0.05 < bounds.high
     assert bounds.estimate == pytest.approx(exact, abs=1e-4)
 
 
@@ -98,6 +105,23 @@ def test_counts_whose_products_pass_64_bits():
 def test_the_sampling_interval_is_that_of_the_rows():
     found, exact = Sketch().update(LABELS, Z).auc_interval(), auc_interval(LABELS, Z)
     assert exact.low - 1e-5 < found.low < exact.low < exact.high < found.high < exact.high + 1e-5
+
+
+@pytest.mark.parametrize(("direction", "sign"), [("higher", 1), ("lower", -1)])
+def test_the_fit_is_that_of_the_rows_and_can_be_bootstrapped(direction, sign):
+    curve = Sketch(direction=direction).update(LABELS, sign * Z).fit()
+    exact = fit(LABELS, sign * Z, direction=direction).operating_point(Youden())
+    interval = curve.bootstrap(100, rng=0).operating_point(Youden()).threshold
+    assert interval.estimate == pytest.approx(exact.threshold, abs=1e-3)
+    assert interval.low < exact.threshold < interval.high < interval.low + 0.05
+
+
+def test_no_threshold_cuts_a_bin_that_hides_a_tie():
+    scores = hidden_tie()
+    point = Sketch().update(LABELS, scores).fit().operating_point(Target(max_fpr=0.4))
+    called = point.predict(scores)
+    assert point.fpr == pytest.approx(called[~LABELS].mean(), abs=2e-3)
+    assert point.observed.tp == called[LABELS].sum()
 
 
 def test_adding_leaves_both_terms_alone():

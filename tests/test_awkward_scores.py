@@ -17,7 +17,7 @@ EVERY_FIFTH = np.arange(Z.size) % 5 == 0
 SCORES = {
     "infinite": np.where(EVERY_FIFTH, np.sign(Z - 0.5) * np.inf, Z),
     "huge": Z / abs(Z).max() * 1.7e308,
-    "outlier": np.where(Z == Z.max(), 1e300, Z),
+    "outlier": np.where(Z.max() == Z, 1e300, Z),
     "subnormal": RANK * 5e-324,
     "adjacent": 1 + RANK * 2.0**-52,
     "saturated": 1 / (1 + np.exp(-25 * Z)),

@@ -1,4 +1,4 @@
-"""Each bad argument gets an `InputError` with its name, its value and, after a semicolon, a remedy."""
+"""Each bad argument gets an `InputError` with its name, its value and a remedy."""
 
 import re
 from functools import cache, partial

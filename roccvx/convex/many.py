@@ -57,9 +57,10 @@ class Compiled:
         duals[:, :equal] = solution[:, size:]
 
         broken = ~(x @ self.rows[equal:].T <= self.limits[equal:]).all(1)
-        if broken.any():
-            x[broken], duals[broken] = self._by_active_sets(hessians[broken], gradients[broken])
-        return x, self.violation(hessians, gradients, x, duals) <= _TOLERANCE
+        with np.errstate(over="ignore", invalid="ignore"):  # a wild answer just fails the check
+            if broken.any():
+                x[broken], duals[broken] = self._by_active_sets(hessians[broken], gradients[broken])
+            return x, self.violation(hessians, gradients, x, duals) <= _TOLERANCE
 
     def violation(self, hessians: Floats, gradients: Floats, x: Floats, duals: Floats) -> Floats:
         """How far each answer is from meeting the Karush-Kuhn-Tucker conditions."""

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
+from statistics import NormalDist
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -17,8 +18,7 @@ from roccvx.methods.method import Method, named
 from roccvx.operating.criterion import Criterion
 from roccvx.operating.search import search
 from roccvx.paths.areas import Span, Strip
-from roccvx.uncertainty import limits
-from roccvx.uncertainty.interval import Comparison
+from roccvx.uncertainty.interval import Comparison, Interval
 from roccvx.uncertainty.replicates import Batch, Replicates, Seed, batch_size, generator
 
 Statistic: TypeAlias = Criterion | Span | Mapping[str, Any]
@@ -46,8 +46,8 @@ def compare_curves(
 ) -> Comparison:
     """Test whether two detectors differ, each at its own best point or over a part of its curve.
 
-    Both are refitted to the same resamples. The p-value is that of the difference over its
-    bootstrap standard error, taken as normal.
+    Both are refitted to the same resamples. The interval and the p-value take the difference over
+    its bootstrap standard error as normal.
 
     Parameters
     ----------
@@ -98,8 +98,9 @@ def compare_curves(
         )
         drawn.append(replicates.run(progress).map(figure))
 
-    difference = limits.percentile(estimates[0] - estimates[1], drawn[0] - drawn[1], level)
-    z = difference.estimate / max(difference.standard_error, 1e-15)
+    estimate, error = estimates[0] - estimates[1], float(np.std(drawn[0] - drawn[1], ddof=1))
+    z, margin = estimate / max(error, 1e-15), NormalDist().inv_cdf((1 + level) / 2) * error
+    difference = Interval(estimate, estimate - margin, estimate + margin, error, level)
     return Comparison(difference, z, math.erfc(abs(z) / math.sqrt(2)))
 
 

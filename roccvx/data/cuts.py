@@ -9,7 +9,7 @@ from roccvx.data.scales import Edges, Scale, Steps
 _FEW_STEPS = 100
 """Up to here every step is a cell."""
 
-_MOST_LEVELS = 400
+_MOST_LEVELS, _MOST_HALVINGS = 400, 8
 
 _HEAVY = 0.01
 """A step with this share of a class gets a cell of its own."""
@@ -30,7 +30,29 @@ def cuts(above: Numbers, sizes: Floats, scale: Scale) -> Ints:
         step = _first_within(masses, np.arange(0, 1, _HEAVY)) - 1
         heavy = step[masses[step] - masses[step + 1] > max(_HEAVY, 1.5 / size) * masses[0]]
         found += [heavy, heavy + 1, step[:1] + 1]
-    return np.unique(np.concatenate(found))
+    edges = np.unique(np.concatenate(found))
+    if isinstance(scale, Steps) and scale.exact:
+        for _ in range(_MOST_HALVINGS):
+            if not (middles := _uneven(edges, above, sizes, scale)).size:
+                break
+            edges = np.union1d(edges, middles)
+    return edges
+
+
+def _uneven(edges: Ints, above: Numbers, sizes: Floats, scale: Steps) -> Ints:
+    """The middle step of each cell whose cases crowd to one side, as they do beside a gap."""
+    places = np.stack([edges[:-1], (edges[:-1] + edges[1:]) // 2, edges[1:]])
+    low, middle, high = scale.gap(places) / 2
+    first, half, last = above[:, places].swapaxes(0, 1) * (sizes / above[:, 0])[:, None]
+    held = first - last
+    with np.errstate(invalid="ignore", divide="ignore"):
+        miss = abs(first - half - held * ((middle - low) / (high - low)))
+    # It must be beyond chance, and matter beside the sampling error of the rates there.
+    chance, error = (
+        1.5 * np.sqrt(held) + 1,
+        np.sqrt(np.minimum(half, abs(sizes[:, None] - half))) / 2,
+    )
+    return np.asarray(places[1, (miss > np.maximum(np.maximum(chance, error), held / 8)).any(0)])
 
 
 def _levels(size: float) -> int:

@@ -7,6 +7,10 @@ import numpy as np
 from roccvx.arrays import Floats, Ints
 from roccvx.methods.logistic import Logistic
 
+_FULL_DOUBT, _LEAST_DOUBT = 60, 0.5
+"""Up to so many cases in the smaller class, the penalty's target is drawn from the whole prior. With
+more, replicates find much of the bias by choosing rougher fits, and the draw shrinks to half."""
+
 
 def log_evidence(regression: Logistic, counts: Floats, smoothing: Floats, c: Floats) -> Floats:
     """The log marginal likelihood of each fit, with the penalty as a Gaussian prior."""
@@ -31,24 +35,33 @@ class Expansion:
         coefficients: Floats,
         losses: Floats,
     ) -> None:
-        surprises, pulls, roots = [], [], []
+        surprises, pulls, roots, jitters = [], [], [], []
         fits = zip(regressions, smoothings[:, None], coefficients[:, None], strict=True)
         for regression, smoothing, c in fits:
             (hessian,) = regression.hessian(counts, smoothing, c)
             roots.append(np.linalg.inv(np.linalg.cholesky(hessian)).T)
+            values, vectors = np.linalg.eigh(regression.program.penalty(smoothing)[0])
+            jitters.append(vectors * np.sqrt(values.clip(0)) * (values > 1e-12 * values[-1]))
             surprises.append(regression.surprises(c).ravel())
             negative, positive = np.exp(-surprises[-1]).reshape(2, -1, 1)
             whitened = regression.design @ roots[-1]
             pulls.append(np.vstack([positive * whitened, -negative * whitened]))
         self.counts, self.coefficients, self.losses = counts, coefficients, losses
         self.surprises, self.pulls = np.column_stack(surprises), np.hstack(pulls)
-        self.roots = np.array(roots)
+        doubt = np.clip(np.sqrt(_FULL_DOUBT / counts.sum(2).min()), _LEAST_DOUBT, 1)
+        self.roots, self.jitters = np.array(roots), doubt * np.array(jitters)
 
-    def draw(self, counts: Floats, rng: np.random.Generator) -> tuple[Ints, Floats]:
-        """For each replicate, a fit drawn by its evidence there, and that fit after a Newton step."""
+    def draw(self, counts: Floats, rng: np.random.Generator) -> tuple[Ints, Floats, Floats]:
+        """For each replicate: a fit drawn by its evidence there, a tilt, and a first Newton step.
+
+        Resampling shows a penalised fit's variance but not its bias. So each replicate is pulled
+        towards a curve drawn from the prior, not towards zero: that is a linear tilt of the objective.
+        """
         change = np.hstack(list(counts - self.counts))
         gradients = (change @ self.pulls).reshape(len(change), self.losses.size, -1)
         losses = self.losses + 2 * change @ self.surprises - np.vecdot(gradients, gradients)
         drawn = (rng.gumbel(size=losses.shape) - losses / 2).argmax(1)
-        step = self.roots[drawn] @ gradients[np.arange(len(change)), drawn, :, None]
-        return drawn, self.coefficients[drawn] - step[..., 0]
+        roots, gradient = self.roots[drawn], gradients[np.arange(len(change)), drawn, :, None]
+        tilt = self.jitters[drawn] @ rng.standard_normal(gradient.shape)
+        step = roots @ (gradient + roots.swapaxes(1, 2) @ tilt)
+        return drawn, tilt[..., 0], self.coefficients[drawn] - step[..., 0]

@@ -28,7 +28,7 @@ _FEW_CELLS = 14
 _FEW_POINTS = 8
 """Holding out one of so few bare points tells nothing, so monotone ones are interpolated."""
 
-_CLOSEST = 1e-8
+_CLOSEST = 1e-13
 """Knots nearer than this, on an axis from 0 to 1, are one knot."""
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import cvxpy as cp
 import numpy as np
 
-from roccvx.arrays import Floats
+from roccvx.arrays import Floats, Ints
 from roccvx.convex.declarations import Expression, Model
 from roccvx.convex.program import Program
 from roccvx.errors import SolverError
@@ -41,28 +41,34 @@ class Logistic:
 
         return self.program.solved(misfit, smoothing, quadratic=False)
 
+    def start(self, counts: Floats, smoothing: Floats) -> Floats:
+        """Coefficients near the optimum, from the cells' own log odds."""
+        prior = chances(np.full((1, 1), self.offset))
+        odds = np.log((counts[1] + prior[1]) / (counts[0] + prior[0]))
+        return self._step(counts, smoothing, odds, np.zeros(1))[0]
+
     def fit(
-        self, counts: Floats, smoothing: Floats, start: Floats | None, tolerance: float
+        self, counts: Floats, smoothing: Floats, c: Floats, tilt: Floats, tolerance: float
     ) -> Floats:
-        """The optimal coefficients. A step is halved until it lowers the objective."""
-        if start is None:
-            prior = 1 / (1 + np.exp([self.offset, -self.offset]))[:, None, None]
-            odds = np.log((counts[1] + prior[1]) / (counts[0] + prior[0]))
-            start = self._step(counts, smoothing, odds)[0]
-        found, rows = np.empty(start.shape), np.arange(len(start))
-        c, value = start, self.objective(counts, smoothing, start)
+        """Minimise the objective plus ``tilt @ c``, from `c`. A step is halved until it descends."""
+
+        def value_at(trial: Floats, rows: Ints) -> Floats:
+            value = self.objective(counts[:, rows], smoothing[rows], trial)
+            return np.asarray(value + np.vecdot(tilt[rows], trial))
+
+        found, rows = np.empty(c.shape), np.arange(len(c))
+        value = value_at(c, rows)
         for _ in range(_MOST_STEPS):
-            aim, hessians = self._step(counts, smoothing, self._odds(c))
+            aim, hessians = self._step(counts[:, rows], smoothing[rows], self._odds(c), tilt[rows])
             found[rows], step = aim, aim - c
-            promise = _quadratic(hessians + self.program.penalty(smoothing), step)
+            promise = _quadratic(hessians + self.program.penalty(smoothing[rows]), step)
             if not (busy := promise > tolerance + 1e-12 * abs(value)).any():
                 return found
-            rows, counts, smoothing = rows[busy], counts[:, busy], smoothing[busy]
-            c, step, before = c[busy], step[busy], value[busy]
-            value = self.objective(counts, smoothing, c + step)
+            rows, c, step, before = rows[busy], c[busy], step[busy], value[busy]
+            value = value_at(c + step, rows)
             while (worse := (value > before) & (abs(step).max(1) > 1e-9)).any():
                 step[worse] /= 2
-                value[worse] = self.objective(counts[:, worse], smoothing[worse], (c + step)[worse])
+                value[worse] = value_at(c[worse] + step[worse], rows[worse])
             c = c + step
         raise SolverError("the ratio spline did not converge; raise its smoothing")
 
@@ -99,13 +105,15 @@ class Logistic:
         size = self.design.shape[1]
         return np.asarray(weights @ self._products).reshape(-1, size, size)
 
-    def _step(self, counts: Floats, smoothing: Floats, odds: Floats) -> tuple[Floats, Floats]:
+    def _step(
+        self, counts: Floats, smoothing: Floats, odds: Floats, tilt: Floats
+    ) -> tuple[Floats, Floats]:
         """The minimum of the loss's quadratic model at some log odds, and that model's Hessian."""
         negative, positive = chances(odds)
         weights = (counts[0] + counts[1]) * (negative * positive + _LEAST_VARIANCE)
         pull = counts[0] * positive - counts[1] * negative - weights * (odds - self.offset)
         hessians = self._gram(weights)
-        return self.program.minimise(hessians, pull @ self.design, smoothing), hessians
+        return self.program.minimise(hessians, pull @ self.design + tilt, smoothing), hessians
 
 
 def chances(odds: Floats) -> Floats:

@@ -5,6 +5,7 @@ as observed, they would be no better than the empirical curve's.
 """
 
 import numpy as np
+from scipy.special import xlogy
 
 from roccvx.arrays import Floats
 from roccvx.data import axes
@@ -12,6 +13,9 @@ from roccvx.data.sample import Sample
 from roccvx.data.scales import Edges
 
 _SHIFTS = 6
+
+_DEVIANCE = 2.5
+"""A block that misses an even spread by more than this for each cell spans a gap or a cliff."""
 
 _WIDTH, _WIDEST = 3.3, 0.75
 """A block spans this many probits over the cube root of the sample, which balances the bias and
@@ -21,7 +25,8 @@ the variance of a distribution function; and never more than the second figure."
 def pooled_smoother(sample: Sample) -> Floats:
     """A matrix that spreads each cell's mass evenly over its block of neighbours.
 
-    It is the mean over shifted blocks. A cell that no threshold can cut keeps its mass.
+    It is the mean over shifted blocks. A cell that no threshold can cut keeps its mass, and so
+    does one whose block is far from even.
     """
     scale = sample.scale
     if not isinstance(scale, Edges):
@@ -30,10 +35,14 @@ def pooled_smoother(sample: Sample) -> Floats:
     probits = axes.probits(sample, edges.astype(np.float64))
     width = min(_WIDTH / np.cbrt(4 / (1 / sample.effective).sum()), _WIDEST)
     lengths = np.where(scale.solid, 1, np.diff(scale.line / 2))
-    mean = np.zeros((scale.size, scale.size))
+    counts, mean = sample.counts[:, 0].sum(0), np.zeros((scale.size, scale.size))
     for shift in (np.arange(_SHIFTS) + 0.5) / _SHIFTS:
         grid = (np.arange(probits[0] // width - 1, probits[-1] // width + 1) + shift) * width
         starts = np.isin(edges[:-1], np.interp(grid, probits, edges).round())
         block = (starts | scale.solid | np.roll(scale.solid, 1)).cumsum()
-        mean += (block[:, None] == block) * (lengths / np.bincount(block, lengths)[block])
+        shares = lengths / np.bincount(block, lengths)[block]
+        even = np.maximum(shares * np.bincount(block, counts)[block], 1e-200)
+        deviance = 2 * np.bincount(block, xlogy(counts, counts / even))
+        smooth = (deviance < _DEVIANCE * (np.bincount(block) + 4))[block]
+        mean += np.where(smooth, (block[:, None] == block) * shares, np.eye(scale.size))
     return mean / _SHIFTS

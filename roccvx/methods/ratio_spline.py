@@ -39,6 +39,9 @@ first for a fit, the second for a replicate, whose error is then far under its s
 _HEAD_START = {"score": 2.6}
 """Taken off an axis's loss. The other two are read from the data, and so carry some of its noise."""
 
+_USUAL_SPREAD = 0.16
+"""The mean distance of Gaussian scores from their median, as a share of their range."""
+
 _CONTENDERS = 30.0
 """A candidate whose loss is this much over the least is not offered to replicates."""
 
@@ -57,7 +60,8 @@ class RatioSpline(Method):
     concave : bool
         Whether the ratio must rise with the score, which makes the ROC curve concave.
     constraints, solver
-        As for `RocSpline`. The model has ``log_ratio(score)``.
+        As for `RocSpline`. The model has ``log_ratio(score)``. Constrain its differences: its
+        level is set afterwards, so that each class's density integrates to one.
 
     Examples
     --------
@@ -79,7 +83,9 @@ class RatioSpline(Method):
         if self.smoothing is not None and checks.finite("smoothing", self.smoothing) <= 0:
             raise InputError(f"smoothing={self.smoothing!r} is not positive; pass a number over 0")
         object.__setattr__(self, "solver", check_solver(self.solver))
-        check_callable("constraints", self.constraints, "lambda m: [m.log_ratio(0) <= 0]")
+        check_callable(
+            "constraints", self.constraints, "lambda m: [m.log_ratio(1) >= m.log_ratio(0)]"
+        )
 
     def _prepare(self, sample: Sample) -> Fitter:
         sample.require_cases("method='ratio_spline'")
@@ -109,7 +115,9 @@ class _Family:
         # the evidence would reward that as simplicity.
         middles, shares = axis[1::2], np.diff(sample.u)
         spread = abs(middles - np.interp(0.5, sample.u, axis[::2])) @ shares
-        self.handicap = -2 * np.log(spread + 1e-12) - _HEAD_START.get(name, 0)
+        self.handicap = -2 * np.log(np.clip(spread, 1e-12, _USUAL_SPREAD)) - _HEAD_START.get(
+            name, 0
+        )
 
     def expressions(self, c: Expression) -> dict[str, Callable[..., Expression]]:
         def log_ratio(score: Floats) -> Expression:
@@ -170,15 +178,17 @@ class _RatioFitter(Fitter):
         return components
 
     def refit(self, batch: Sample, rng: np.random.Generator | None = None) -> Smooth:
-        """Each replicate draws one candidate by its own evidence, which carries that doubt too."""
+        """Each replicate draws one candidate by its own evidence, and a target for its penalty."""
         if rng is None:
             return self._blend(batch)[0]
         contenders, expansion = self._contenders
-        drawn, start = expansion.draw(batch.counts, rng)
+        drawn, tilt, c = expansion.draw(batch.counts, rng)
         which = contenders[drawn]
-        if not self.families[0].regression.program.unconstrained:
-            start = self.coefficients[which]
-        return self._paths(which, self._fit(which, batch.counts, start, _ENOUGH), batch.counts)
+        for family, rows in self._grouped(which):
+            regression, smoothing = family.regression, self.smoothing[which[rows]]
+            start = c[rows] if regression.program.unconstrained else self.coefficients[which[rows]]
+            c[rows] = regression.fit(batch.counts[:, rows], smoothing, start, tilt[rows], _ENOUGH)
+        return self._paths(which, c, batch.counts)
 
     def model(self, component: int) -> Model:
         regression = self.families[int(self.family[component])].regression
@@ -194,40 +204,26 @@ class _RatioFitter(Fitter):
         """Fit every candidate to every member: the blends, the coefficients and the losses."""
         which = np.tile(np.arange(self.family.size), batch.batch)
         counts, smoothing = batch.counts.repeat(self.family.size, axis=1), self.smoothing[which]
-        if self.solver and batch is self.sample:
-            c = np.array([self.model(index).coefficients.value for index in which])
-        else:
-            c = self._fit(which, counts, None, _EXACT)
-        losses = np.empty(which.size)
+        c, losses = np.zeros((which.size, self.size)), np.empty(which.size)
         for family, rows in self._grouped(which):
-            evidence = log_evidence(family.regression, counts[:, rows], smoothing[rows], c[rows])
-            losses[rows] = family.handicap - 2 * evidence
+            regression, given = family.regression, (counts[:, rows], smoothing[rows])
+            if self.solver and batch is self.sample:
+                c[rows] = [self.model(index).coefficients.value for index in which[rows]]
+            else:
+                start = regression.start(*given)
+                c[rows] = regression.fit(*given, start, np.zeros(start.shape), _EXACT)
+            losses[rows] = family.handicap - 2 * log_evidence(regression, *given, c[rows])
         losses = losses.reshape(batch.batch, -1)
         return self._paths(which, c, counts).averaged(_weights(losses)), c, losses
 
-    def _fit(self, which: Ints, counts: Floats, start: Floats | None, tolerance: float) -> Floats:
-        c = np.empty((which.size, self.size))
-        for family, rows in self._grouped(which):
-            begin, smoothing = None if start is None else start[rows], self.smoothing[which[rows]]
-            c[rows] = family.regression.fit(counts[:, rows], smoothing, begin, tolerance)
-        return c
-
     def _paths(self, which: Ints, c: Floats, counts: Floats) -> Smooth:
-        """Share each cell's cases between the classes, by a quadratic in the position.
-
-        It meets the spline's probability at the edges, and has the fitted one as its mean.
-        """
+        """Share each cell's cases between the classes, by a quadratic in the position."""
         odds = np.empty((which.size, 2 * counts.shape[2] + 1))
         for family, rows in self._grouped(which):
             odds[rows] = c[rows] @ family.basis.T + family.regression.offset
         shares = chances(odds)
         pooled = (counts[0] + counts[1]) @ self.spread + LEAST_WIDTH * self.sample.effective.sum()
-        start, mean, end = shares[..., :-1:2], shares[..., 1::2], shares[..., 2::2]
-        # A control point within the other three keeps the quadratic positive, and monotone.
-        low, high = np.minimum(start, end), np.maximum(start, end)
-        control = (3 * mean - start - end).clip(np.minimum(low, mean), np.maximum(high, mean))
-        flows = np.stack([start, 2 * (control - start), start - 2 * control + end])
-        flows *= pooled * 3 * mean / (start + control + end)
+        flows = _parabolas(shares[..., :-1:2], shares[..., 1::2], shares[..., 2::2]) * pooled
         return Smooth.integrate(np.arange(pooled.shape[1] + 1.0), flows)
 
     @cached_property
@@ -241,3 +237,16 @@ class _RatioFitter(Fitter):
 def _weights(losses: Floats) -> Floats:
     weights = np.exp((losses.min(1, keepdims=True) - losses) / 2)
     return np.asarray(weights / weights.sum(1, keepdims=True))
+
+
+def _parabolas(start: Floats, mean: Floats, end: Floats) -> Floats:
+    """The coefficients of quadratics on [0, 1] with these means and, as far as they may, ends.
+
+    Colella and Woodward's limiter draws in an end that would make one overshoot, and keeps all
+    between 0 and 1. It treats a share and its complement alike.
+    """
+    before, after = mean - start, end - mean
+    monotone = before * after > 0
+    room = 2 * np.where(monotone, np.minimum(abs(before), abs(after)), mean[0] * mean[1] / 2)
+    before, after = before.clip(-room, room), after.clip(-room, room)
+    return np.stack([mean - before, 4 * before - 2 * after, 3 * (after - before)])

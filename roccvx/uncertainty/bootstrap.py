@@ -1,5 +1,6 @@
 """The replicates of a fit, and every interval that can be read off them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from roccvx.errors import InputError
 from roccvx.operating.criterion import Criterion, Prior, check_criterion
 from roccvx.operating.reading import Reader
 from roccvx.paths.areas import Span, Strip
+from roccvx.paths.path import Path
 from roccvx.paths.polyline import Polyline
 from roccvx.uncertainty import bands, limits, points
 from roccvx.uncertainty.area import area_interval
@@ -65,7 +67,7 @@ class Bootstrap:
         level, point = _level(confidence_level), self._reader.best(criterion, prior)
         stated = criterion.stated_prior() if prior is None else prior
         return points.point_interval(
-            point, self._replicates, self._applied(criterion), stated, level
+            point, self._reader.path, self._replicates, self._applied(criterion), stated, level
         )
 
     def rates_at(self, threshold: float, confidence_level: float = 0.95) -> Rates:
@@ -120,8 +122,7 @@ class Bootstrap:
 
     def auc(self, confidence_level: float = 0.95) -> Interval:
         """An interval for the area under the curve."""
-        drawn = self._replicates.map(lambda batch: batch.path.area())
-        return self._area(self._reader.path.area(), drawn, confidence_level)
+        return self._area(lambda path: path.area(), _level(confidence_level))
 
     def partial_auc(
         self,
@@ -133,10 +134,11 @@ class Bootstrap:
     ) -> Interval:
         """An interval for `Curve.partial_auc`."""
         strip = Strip(fpr=fpr, tpr=tpr, standardize=standardize)
-        drawn = self._replicates.map(lambda batch: strip.share(batch.path))
-        share = self._area(strip.share(self._reader.path), drawn, confidence_level)
+        share = self._area(strip.share, _level(confidence_level))
         ends = {name: strip.area(getattr(share, name)) for name in ("estimate", "low", "high")}
-        return replace(share, **ends, standard_error=float(strip.area(drawn).std(ddof=1)))
+        return replace(
+            share, **ends, standard_error=strip.area(share.standard_error) - strip.area(0)
+        )
 
     def tpr_at(self, fpr: ArrayLike, confidence_level: float = 0.95) -> Any:
         """An interval for the TPR at an FPR, or a list of them for an array."""
@@ -168,10 +170,15 @@ class Bootstrap:
     def _applied(self, criterion: Criterion) -> Criterion:
         return check_criterion(criterion).on_counts(self._reader.data) or criterion
 
-    def _area(self, estimate: Floats, drawn: Floats, confidence_level: float) -> Interval:
-        negatives, positives = self._replicates.sizes.effective
-        variance, level = float(drawn.var(ddof=1)), _level(confidence_level)
-        return area_interval(estimate.item(), variance, negatives, positives, level)
+    def _area(self, area: Callable[[Path], Floats], level: float) -> Interval:
+        """Smoothing draws an area towards chance. On scores, the interval allows for all of that."""
+        variance = float(self._replicates.map(lambda batch: area(batch.path)).var(ddof=1))
+        data, (negatives, positives) = self._reader.data, self._replicates.sizes.effective
+        paths = [self._reader.path] + [Polyline(data.above)] * (data.kind == "scores")
+        found = [
+            area_interval(area(p).item(), variance, negatives, positives, level) for p in paths
+        ]
+        return limits.spanning(found[0], found[-1])
 
     def __repr__(self) -> str:
         return f"Bootstrap({self.n_resamples} resamples)"

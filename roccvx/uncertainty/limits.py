@@ -33,6 +33,11 @@ def rate(estimate: float, replicates: Floats, level: float, size: float) -> Inte
     return replace(interval, low=min(interval.low, 1 - least), high=max(interval.high, least))
 
 
+def spanning(interval: Interval, other: Interval) -> Interval:
+    """An interval, widened to hold another."""
+    return replace(interval, low=min(interval.low, other.low), high=max(interval.high, other.high))
+
+
 def unseen(level: float, size: Any) -> Any:
     """The greatest error rate that so many cases may fail to show: about 3 / size at 95%."""
     return -np.expm1(math.log(1 - level) / size)

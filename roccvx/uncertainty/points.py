@@ -11,12 +11,17 @@ from roccvx.display import Tabular, flat, stacked
 from roccvx.operating import search
 from roccvx.operating.criterion import Criterion, Prior, resolve
 from roccvx.operating.point import OperatingPoint, figures
+from roccvx.paths.path import Path
 from roccvx.uncertainty import bands, limits
 from roccvx.uncertainty.interval import Interval
 from roccvx.uncertainty.replicates import Batch, Replicates
 
 _WORTH_A_NOTE = 0.025
 """A share of the replicates that can move an end of the usual interval."""
+
+_CORNERED = 0.1
+"""When more replicates than this run to a corner, the rest are those that happened to draw few
+errors. The rates' intervals then also span the fitted curve between the replicates' thresholds."""
 
 _DISTANT = 0.1
 """Two clusters of replicates are distant optima if this much of `u` lies all but empty between."""
@@ -91,18 +96,19 @@ def choose(replicates: Replicates, criterion: Criterion, batch: Batch) -> tuple[
 
 def point_interval(
     point: OperatingPoint,
+    path: Path,
     replicates: Replicates,
     criterion: Criterion,
     prior: Prior | None,
     level: float,
 ) -> PointInterval:
-    """The intervals about a `point` that a criterion chose."""
+    """The intervals about a `point` that a criterion chose on a `path`."""
 
     def table(batch: Batch) -> Floats:
         position, rule = choose(replicates, criterion, batch)
-        return np.hstack([*batch.path.rates(position), rule, batch.prevalence])
+        return np.hstack([*batch.path.rates(position), position, rule, batch.prevalence])
 
-    fpr, tpr, rule, prevalence = replicates.map(table).T
+    fpr, tpr, position, rule, prevalence = replicates.map(table).T
     scale, sizes = replicates.cells.scale, replicates.sizes.effective
     drawn: dict[str, Any] = figures(fpr, tpr, resolve(prior, prevalence))
     drawn["gain"] = criterion.gain(fpr, tpr, prevalence)
@@ -112,8 +118,15 @@ def point_interval(
         for name, values in drawn.items()
         for estimate in [getattr(point, name)]
     }
-    found["fpr"] = limits.rate(point.fpr, fpr, level, sizes[0])
-    found["tpr"] = found["sensitivity"] = limits.rate(point.tpr, tpr, level, sizes[1])
+    corner_share = float(np.mean((rule == 0) | (rule == scale.size)))
+    for name, rates, fitted, size in zip(
+        ("fpr", "tpr"), (fpr, tpr), path.rates(position), sizes, strict=True
+    ):
+        found[name] = limits.rate(getattr(point, name), rates, level, size)
+        if corner_share > _CORNERED:
+            found[name] = limits.spanning(
+                found[name], limits.percentile(getattr(point, name), fitted[0], level)
+            )
     _follow_rates(found, point, criterion, replicates.cells.prevalence, level, sizes)
 
     shares = {
@@ -129,7 +142,7 @@ def point_interval(
     return PointInterval(
         point=point,
         **found,
-        corner_share=float(np.mean((rule == 0) | (rule == scale.size))),
+        corner_share=corner_share,
         split=bool(split),
         notes=tuple(notes),
         _rates=np.stack([fpr, tpr]),
@@ -145,6 +158,7 @@ def _follow_rates(
     sizes: Floats,
 ) -> None:
     """Complement the rates' intervals, and let what follows from them allow for unseen errors."""
+    found["sensitivity"] = found["tpr"]
     for name, other in ("specificity", found["fpr"]), ("fnr", found["tpr"]):
         found[name] = replace(
             other, estimate=1 - other.estimate, low=1 - other.high, high=1 - other.low

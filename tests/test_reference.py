@@ -98,17 +98,32 @@ def test_a_degenerate_reader_does_not_identify_the_binormal_model(shared_data):
         roccvx.fit_ratings(**vandyke(shared_data)["t2_r4"], method="binormal")
 
 
-def test_two_solvers_agree_on_every_rating_table(shared_data):
+@pytest.fixture(scope="module")
+def tables(shared_data):
     memory = read(shared_data / "memory_roc6.csv").iloc[:, 1:].to_numpy()
-    tables = [{"negatives": row[6:], "positives": row[:6]} for row in memory]
-    tables += vandyke(shared_data).values()
-    assert len(tables) == 459 + 10
-    methods = [RocSpline(knots=1, solver=solver) for solver in ("OSQP", "CLARABEL")]
+    found = [{"negatives": row[6:], "positives": row[:6]} for row in memory]
+    return [*found, *vandyke(shared_data).values()]
+
+
+def assert_solvers_agree(tables, knots, within):
+    methods = [RocSpline(knots=knots, solver=solver) for solver in ("OSQP", "CLARABEL")]
     for table in tables:
         first, second = (roccvx.fit_ratings(**table, method=method) for method in methods)
-        assert np.array(first.rates_at(range(7))) == close(
-            np.array(second.rates_at(range(7))), 1e-6
-        )
+        rates = np.array([curve.rates_at(range(7)) for curve in (first, second)])
+        assert rates[0] == close(rates[1], within)
+        assert first.auc() == close(second.auc(), within)
+
+
+def test_two_solvers_agree_on_every_rating_table(tables):
+    assert len(tables) == 459 + 10
+    assert_solvers_agree(tables, 1, 1e-6)
+
+
+def test_two_solvers_agree_under_selection(tables):
+    """On the tables that are worst conditioned, as half their categories are empty."""
+    sparse = [table for table in tables if (sum(table.values()) == 0).sum() >= 3]
+    assert len(sparse) >= 5
+    assert_solvers_agree(sparse, None, 1e-4)
 
 
 def test_the_default_fits_every_reader(shared_data):

@@ -11,25 +11,31 @@ from roccvx.arrays import Floats
 from roccvx.convex.declarations import Model
 from roccvx.errors import InfeasibleError, InputError, SolverError
 
-_SETTINGS: dict[str, dict[str, Any]] = {
-    # OSQP's own tolerances break constraints by 1e-5, and its polishing prints.
-    "OSQP": {"eps_abs": 1e-11, "eps_rel": 1e-11, "max_iter": 400_000, "polishing": False},
-    "CLARABEL": {"tol_gap_abs": 1e-12, "tol_gap_rel": 1e-10, "tol_feas": 1e-10},
-    "SCS": {"eps_abs": 1e-9, "eps_rel": 1e-9},
-}
+# OSQP's own tolerances break constraints by 1e-5, and its polishing prints.
+_OSQP = {"eps_abs": 1e-11, "eps_rel": 1e-11, "max_iter": 200_000, "polishing": False}
+
+_STEADY = {"adaptive_rho": False, "sigma": 1e-10, "scaling": 0, "eps_prim_inf": 1e-300}
+"""Where only a slight penalty decides the answer, OSQP needs a step as slight, and fixed. It would
+then mistake slow progress for infeasibility."""
 
 _UTMOST = {"tol_gap_abs": 1e-15, "tol_gap_rel": 1e-13, "tol_feas": 1e-12}
-"""Clarabel can reach these on least squares, and needs them to feel a tie-breaking penalty."""
+"""Clarabel can reach these on least squares, and needs them to feel such a penalty."""
 
-_RETRIES: tuple[dict[str, Any], ...] = (
-    {},
-    {"equilibrate_enable": False},
-    {"static_regularization_constant": 1e-11},
-    {"max_step_fraction": 0.9},
-    {"max_step_fraction": 0.7, "equilibrate_enable": False},
-)
-"""Clarabel stalls on one logistic problem in twenty, and seldom on the same one by another path.
-Each retry must still meet its own tolerances, which are 1e-8."""
+_SETTINGS: dict[str, list[dict[str, Any]]] = {
+    "OSQP": [_OSQP, *(_OSQP | _STEADY | {"rho": rho} for rho in (1e-6, 1e-5))],
+    # It stalls on one logistic problem in twenty, and seldom on the same one by another path.
+    # Its own tolerances, which the later attempts must still meet, are 1e-8.
+    "CLARABEL": [
+        {"tol_gap_abs": 1e-12, "tol_gap_rel": 1e-10, "tol_feas": 1e-10},
+        {},
+        {"equilibrate_enable": False},
+        {"static_regularization_constant": 1e-11},
+        {"max_step_fraction": 0.9},
+        {"max_step_fraction": 0.7, "equilibrate_enable": False},
+    ],
+    "SCS": [{"eps_abs": 1e-9, "eps_rel": 1e-9}],
+}
+"""What each solver is tried with, in turn."""
 
 _MOST_VIOLATION = 1e-7
 
@@ -49,29 +55,28 @@ def check_solver(solver: object) -> str | None:
 
 def solve(model: Model, solver: str | None, *, quadratic: bool) -> Floats:
     """The optimal coefficients, by OSQP if `quadratic`, and by Clarabel if not or if that fails."""
-    names = [solver] if solver else ["OSQP"] * quadratic + ["CLARABEL"]
-    attempts = [(name, _SETTINGS.get(name, {})) for name in names]
-    if names[-1] == "CLARABEL":
-        attempts[-1:-1] = [("CLARABEL", _UTMOST)] * quadratic
-        attempts += [("CLARABEL", settings) for settings in _RETRIES]
-    for name, settings in attempts:
-        if not (failure := _attempt(model, name, settings)):
-            return np.asarray(model.coefficients.value).ravel(order="F")
-        if failure == cp.INFEASIBLE and name == names[-1]:
-            break
-    if failure.startswith("infeasible"):
-        raise InfeasibleError("no spline on these knots meets the constraints; loosen them")
+    for name in [solver] if solver else ["OSQP"] * quadratic + ["CLARABEL"]:
+        for settings in [_UTMOST] * (quadratic and name == "CLARABEL") + _SETTINGS.get(name, [{}]):
+            if not (failure := _attempt(model.problem, name, settings)):
+                return np.asarray(model.coefficients.value).ravel(order="F")
+            if failure.startswith(cp.INFEASIBLE) and _infeasible(model.problem.constraints):
+                raise InfeasibleError("no spline on these knots meets the constraints; loosen them")
     raise SolverError(f"{name} gave no accurate fit ({failure}); try another solver or fewer knots")
 
 
-def _attempt(model: Model, solver: str, settings: dict[str, Any]) -> str:
+def _infeasible(constraints: list[Any]) -> bool:
+    """A second opinion, without the objective, whose scale can make a solver say so falsely."""
+    return _attempt(cp.Problem(cp.Minimize(0), constraints), "CLARABEL", {}) != ""
+
+
+def _attempt(problem: Any, solver: str, settings: dict[str, Any]) -> str:
     """Why the solver's answer cannot be used, if it cannot."""
     try:
         with _ONE_AT_A_TIME, warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Solution may be inaccurate")
-            model.problem.solve(solver=solver, warm_start=False, **settings)
+            problem.solve(solver=solver, warm_start=False, **settings)
     except cp.SolverError as error:
-        stats = model.problem.solver_stats
+        stats = problem.solver_stats
         if "cannot solve this problem" in str(error):
             raise InputError(
                 f"solver={solver!r} cannot solve this kind of problem; leave it out, for Clarabel"
@@ -79,7 +84,7 @@ def _attempt(model: Model, solver: str, settings: dict[str, Any]) -> str:
         if solver == "OSQP" and stats and "interrupt" in stats.extra_stats.info.status:
             raise KeyboardInterrupt from None  # OSQP turns Ctrl-C into a status
         return str(error)
-    if model.problem.status != cp.OPTIMAL:
-        return str(model.problem.status)
-    violation = max((np.max(c.violation()) for c in model.problem.constraints), default=0.0)
+    if problem.status != cp.OPTIMAL:
+        return str(problem.status)
+    violation = max((np.max(c.violation()) for c in problem.constraints), default=0.0)
     return "" if violation <= _MOST_VIOLATION else f"a constraint is broken by {violation:.1e}"

@@ -120,7 +120,7 @@ def test_duals_price_the_constraints():
 
 
 def test_an_inaccurate_solve_is_never_returned(monkeypatch):
-    monkeypatch.setitem(one._SETTINGS, "OSQP", {"max_iter": 3, "polishing": False})
+    monkeypatch.setitem(one._SETTINGS, "OSQP", [{"max_iter": 3, "polishing": False}])
     y, scores = gaussian()
     with pytest.raises(SolverError, match="OSQP gave no accurate fit"):
         roccvx.fit(y, scores, method=RocSpline(knots=3, solver="OSQP"))
@@ -130,7 +130,7 @@ def test_an_inaccurate_solve_is_never_returned(monkeypatch):
 
 def test_an_answer_that_breaks_a_constraint_is_refused(monkeypatch):
     loose = {"eps_abs": 0.05, "eps_rel": 0.05, "polishing": False, "check_termination": 1}
-    monkeypatch.setitem(one._SETTINGS, "OSQP", loose)
+    monkeypatch.setitem(one._SETTINGS, "OSQP", [loose])
     with pytest.raises(SolverError, match="a constraint is broken"):
         roccvx.fit(*gaussian(shift=4), method=RocSpline(knots=8, solver="OSQP"))
 

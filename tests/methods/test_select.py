@@ -9,7 +9,7 @@ import roccvx
 from roccvx import InputError, RocSpline, Select, Target, Youden
 from roccvx.data import scores, urns
 from roccvx.data.cases import read_cases
-from tests.samples import HANLEY, assert_is_a_roc_curve, close, gaussian, quantiles
+from tests.samples import GRID, HANLEY, assert_is_a_roc_curve, close, gaussian, quantiles
 
 CANDIDATES = [RocSpline(degree=1, knots=0), RocSpline(knots=1), RocSpline(knots=25)]
 
@@ -122,10 +122,8 @@ def test_copies_within_a_group_count_once():
     copied, groups = (y.repeat(10), values.repeat(10)), np.arange(800) // 10
     chance = roccvx.fit(*copied, groups=groups, method=Select(CANDIDATES[:1])).components[0]
     assert chance.loss == close(80 * np.log(2), 1e-4)
-    once, grouped = roccvx.fit(y, values), roccvx.fit(*copied, groups=groups)
-    assert [p.weight for p in grouped.components] == close(
-        [p.weight for p in once.components], 0.01
-    )
+    twice = roccvx.fit(y, values, counts=np.full(80, 2), groups=range(80))
+    assert roccvx.fit(*copied, groups=groups).tpr_at(GRID) == close(twice.tpr_at(GRID), 1e-6)
 
 
 @pytest.mark.parametrize("method", ["auto", "roc_spline"])

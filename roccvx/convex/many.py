@@ -50,7 +50,7 @@ class Compiled:
             )
             right = np.hstack([right, np.broadcast_to(self.limits[:equal], (batch, equal))])
         try:
-            solution: Floats = np.linalg.solve(system, right[..., None])[..., 0]
+            solution = np.asarray(np.linalg.solve(system, right[..., None])[..., 0], np.float64)
         except np.linalg.LinAlgError:
             solution = np.full(right.shape, np.nan)
         x, duals = solution[:, :size], np.zeros((batch, self.limits.size))

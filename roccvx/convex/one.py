@@ -66,7 +66,8 @@ def solve(model: Model, solver: str | None, *, quadratic: bool) -> Floats:
 
 def _infeasible(constraints: list[Any]) -> bool:
     """A second opinion, without the objective, whose scale can make a solver say so falsely."""
-    return _attempt(cp.Problem(cp.Minimize(0), constraints), "CLARABEL", {}) != ""
+    failure = _attempt(cp.Problem(cp.Minimize(0), constraints), "CLARABEL", {})
+    return failure.startswith(cp.INFEASIBLE)
 
 
 def _attempt(problem: Any, solver: str, settings: dict[str, Any]) -> str:
@@ -78,9 +79,7 @@ def _attempt(problem: Any, solver: str, settings: dict[str, Any]) -> str:
     except cp.SolverError as error:
         stats = problem.solver_stats
         if "cannot solve this problem" in str(error):
-            raise InputError(
-                f"solver={solver!r} cannot solve this kind of problem; leave it out, for Clarabel"
-            ) from None
+            raise InputError(f"{solver=} cannot solve this kind of problem; use another") from None
         if solver == "OSQP" and stats and "interrupt" in stats.extra_stats.info.status:
             raise KeyboardInterrupt from None  # OSQP turns Ctrl-C into a status
         return str(error)

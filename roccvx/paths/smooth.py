@@ -81,7 +81,7 @@ class Smooth(Path):
     def turns(self, a: Weight, b: Weight, *, peaks_only: bool = True) -> Floats:
         """Where ``a FPR + b TPR`` stops rising, or also stops falling. Zeros pad the rows."""
         # The nudge makes a level stretch rise, so that its peak is the end with the lowest FPR.
-        a, b = (weight - 1e-13 * abs(weight) for weight in (a, b))
+        a, b = (weight - 1e-13 * np.abs(weight) for weight in (a, b))
         return self._zeros(_derivative(self._mixed(a, b)), falls_only=peaks_only)
 
     def crossings(self, a: Weight, b: Weight, level: Weight) -> Floats:

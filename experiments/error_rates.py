@@ -9,7 +9,7 @@ import roccvx
 from experiments.scenarios import EVERY, SETS
 from experiments.study import geometric_mean, seeded, study
 
-METHODS = "empirical", "auto", "roc_spline"
+METHODS = "empirical", "auto"
 SIZES = (50, 50), (250, 250), (2000, 2000), (10_000, 1000), (100_000, 10_000), (1_000_000, 10_000)
 TARGETS = 0.1, 1e-2, 1e-3, 1e-4
 

@@ -13,6 +13,9 @@ from experiments.study import geometric_mean, seeded, study
 SIZES = (50, 50), (250, 250), (900, 100), (2000, 2000)
 FLOOR = 1e-5
 
+LEFT_OUT = {"density_spline"}
+"""It would double the time. The study on real data has it."""
+
 
 def ratios(regrets: dict[str, list[np.ndarray]], **cell: object) -> list[dict]:
     """A row for each method and slope, from the regrets of each sample."""
@@ -31,6 +34,7 @@ def cell(group: str, name: str, sizes: tuple[int, int], samples: int) -> list[di
     regrets = {
         method: scenario.cost([estimator(*classes) for classes in drawn], SLOPES) - least
         for method, estimator in ESTIMATORS.items()
+        if method not in LEFT_OUT
     }
     return ratios(regrets, set=group, scenario=name, size="{}/{}".format(*sizes))
 

@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from roccvx.arrays import Floats
 from roccvx.convex.declarations import Expression
 from roccvx.convex.one import check_solver
 from roccvx.convex.program import Constraints
@@ -18,6 +19,9 @@ from roccvx.methods.rising import Options, RisingFitter
 from roccvx.paths.basis import RisingBasis
 from roccvx.selection.fitter import Component, Fitter
 from roccvx.selection.losses import label_loss
+
+_LOW_RATES = 3000
+"""From so many cases in a class, knots are also tried in its own tails, for low error rates."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,16 +101,21 @@ class RocSpline(Method):
     def _candidates(self, sample: Sample) -> Iterator[tuple[str, RisingBasis]]:
         """Ranks hide a valley between two modes and scores fail on skew, so both place knots."""
         u, edges = sample.u, np.arange(sample.u.size, dtype=np.float64)
-        cubic, degrees = self.degree or 3, [self.degree] if self.degree else [2, 3]
-        yield from (("rank", RisingBasis(np.zeros(0), degree)) for degree in degrees)
-        guides = {"tails": axes.tails(sample, edges)} if sample.counted else {}
-        if axes.has_scores(sample):
-            guides["box_cox"] = axes.box_cox(sample, edges)
-        for index, count in enumerate(knots.counts(sample)):
-            yield "rank", RisingBasis(knots.snapped(knots.by_rank(sample, count), u, u), cubic)
+
+        def bases(places: Floats, *degrees: int) -> Iterator[RisingBasis]:
+            return (RisingBasis(places, d) for d in ([self.degree] if self.degree else degrees))
+
+        yield from (("rank", basis) for basis in bases(np.zeros(0), 2, 3, 4, 5))
+        guides = {"box_cox": axes.box_cox(sample, edges)} if axes.has_scores(sample) else {}
+        if sample.counted and (sample.effective.max() >= _LOW_RATES or not guides):
+            guides["tails"] = axes.tails(sample, edges)
+        for count in knots.counts(sample):
+            places = knots.snapped(knots.by_rank(sample, count), u, u)
+            yield from (("rank", basis) for basis in bases(places, 3))
             for name, guide in guides.items():
                 places = knots.snapped(knots.evenly(count), guide, u)
-                yield name, RisingBasis(places, degrees[index % len(degrees)])
+                degrees = (2, 3) if name == "box_cox" else (3,)
+                yield from ((name, basis) for basis in bases(places, *degrees))
 
 
 class _RocFitter(RisingFitter):

@@ -18,7 +18,14 @@ from roccvx.uncertainty.replicates import Batch, Replicates
 GRID = np.union1d(np.sin(np.linspace(0, np.pi / 2, 201)) ** 2, np.geomspace(1e-8, 1e-3, 31))
 """Rates that crowd towards 0 and 1, where a curve bends."""
 
-_PROBES = 257
+_PROBES = 32
+"""Replicates are compared at so many places even in each rate's angle, and in the position."""
+
+_FINER = 8
+"""The fitted curve is traced this much more finely."""
+
+_ALLOWANCE = 1.07
+"""For straying between the probes, and for the part of the bias that replicates do not show."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,19 +58,19 @@ class Band(Tabular):
 def simultaneous(path: Path, replicates: Replicates, level: float, grid: Floats) -> Band:
     """The curve moved both ways, across its own direction, as far as replicates stray anywhere."""
     units = 2 * np.sqrt(replicates.sizes.effective)[:, None]
-    even = np.linspace(0, 1, _PROBES)
+    even = np.linspace(0, 1, _PROBES * _FINER + 1)
     reached = [path.reach(mix, np.sin(even * np.pi / 2) ** 2)[0] for mix in ((1.0, 0), (0, 1.0))]
     position = np.unique(np.concatenate([*reached, even * replicates.cells.scale.size]))[::-1]
     x, y = units * _angles(path.rates(position)[:, 0])
 
     def stray(batch: Batch) -> Floats:
-        their_x, their_y = units[..., None] * _angles(batch.path.rates(position[::3]))
+        their_x, their_y = units[..., None] * _angles(batch.path.rates(position[::_FINER]))
         return np.asarray(
             abs(their_y - their_x - np.interp(their_x + their_y, x + y, y - x)).max(1)
         )
 
     shift = np.quantile(replicates.map(stray) / 2, level, method="higher")
-    shift = max(shift, np.sqrt(-np.log(1 - level)))
+    shift = max(_ALLOWANCE * shift, np.sqrt(-np.log(1 - level)))
     wanted = units[0] * _angles(grid)
     low = np.interp(wanted - shift, x, y, left=0) - shift
     high = np.interp(wanted + shift, x, y) + shift

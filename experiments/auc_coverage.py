@@ -1,20 +1,17 @@
 """How often the AUC's interval holds the truth: ``python -m experiments.auc_coverage``."""
 
-import argparse
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 from matplotlib.figure import Figure
 from scipy import optimize, stats
 
 import roccvx
+from experiments.study import study
 
-RESULTS = Path(__file__).parent / "results"
 AREAS = (0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 SIZES = ((10, 10), (25, 25), (60, 60), (300, 300), (100, 10), (15, 150), (900, 100))
 METHODS = ("auto", "delong")
@@ -111,18 +108,21 @@ def cells(part: str, name: str, area: float, sizes: tuple, samples: int) -> list
     return rows
 
 
-def summary(table: pd.DataFrame) -> Iterator[str]:
-    """Markdown tables: overall, then by size, true AUC and family."""
+def summary(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """Coverage overall, then by size, true AUC and family."""
+    tables = {}
     for key in "set", "size", "AUC", "family":
-        yield f"\n| {key} | default: mean | worst | Wald: mean | worst | width over Wald's |"
-        yield "|---|--:|--:|--:|--:|--:|"
-        for value, part in table.groupby(key, sort=False):
-            ours, wald = (part[part.method == method] for method in METHODS)
-            figures = [f"{x:.1f}" for t in (ours, wald) for x in t.coverage.agg(["mean", "min"])]
-            yield f"| {value} | {' | '.join(figures)} | {ours.width.sum() / wald.width.sum():.2f} |"
-    yield "\nThe default's weakest cells:\n"
-    for cell in table[table.method == "auto"].nsmallest(5, "coverage").to_dict("records"):
-        yield "- {family} ({set}), AUC {AUC}, {size}: {coverage:.1f}".format(**cell)
+        ours, wald = (table[table.method == m].groupby(key, sort=False) for m in METHODS)
+        columns = {
+            "default: mean": ours.coverage.mean(),
+            "default: worst": ours.coverage.min(),
+            "Wald: mean": wald.coverage.mean(),
+            "Wald: worst": wald.coverage.min(),
+            "width over Wald's": ours.width.sum() / wald.width.sum(),
+        }
+        tables[f"Coverage (%) by {key}"] = pd.DataFrame(columns)
+    default = table[table.method == "auto"].set_index(["set", "family", "AUC", "size"])
+    return tables | {"The default's weakest cells": default[["coverage"]].nsmallest(5, "coverage")}
 
 
 def draw(table: pd.DataFrame) -> Figure:
@@ -145,25 +145,12 @@ def draw(table: pd.DataFrame) -> Figure:
     return figure
 
 
-def main(arguments: list[str] | None = None) -> None:
-    parser = argparse.ArgumentParser(prog="python -m experiments.auc_coverage", description=__doc__)
-    parser.add_argument("--quick", action="store_true", help="a few cells, and no files written")
-    parser.add_argument("--jobs", type=int, default=-1, help="workers (default: every core)")
-    options = parser.parse_args(arguments)
-    areas, sizes, samples = ((0.9,), SIZES[:1], 50) if options.quick else (AREAS, SIZES, 2000)
-    results = Parallel(options.jobs)(
-        delayed(cells)(part, name, area, sizes, samples)
-        for part, families in FAMILIES.items()
-        for name, area in itertools.product(families, areas)
-    )
-    table = pd.DataFrame(itertools.chain(*results))
-    heading = f"Coverage (%) of 95% intervals for the AUC, from {samples:,} samples a cell."
-    text = "\n".join([heading, "Sizes are negatives/positives.", *summary(table), ""])
-    print(text)
-    if not options.quick:
-        RESULTS.mkdir(exist_ok=True)
-        (RESULTS / "auc_coverage.md").write_text(text, encoding="utf-8")
-        draw(table).savefig(RESULTS / "auc_coverage.png", dpi=110)
+def main(argv: list[str] | None = None) -> None:
+    run = study("auc_coverage", __doc__, 2000, argv)
+    areas, sizes = ((0.9,), SIZES[:1]) if run.quick else (AREAS, SIZES)
+    named = [(part, name) for part, families in FAMILIES.items() for name in families]
+    table = run.run(cells, [(*key, area, sizes) for key, area in itertools.product(named, areas)])
+    run.write(summary(table), draw(table))
 
 
 if __name__ == "__main__":

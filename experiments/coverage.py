@@ -19,7 +19,7 @@ RESAMPLES = 500
 
 
 def percentile_ends(classes: list[np.ndarray], rng: np.random.Generator) -> np.ndarray:
-    """The baseline's ends for the threshold and the TPR, by slope: those of the empirical optimum."""
+    """By slope, the percentile ends of the empirical optimum's threshold and TPR."""
     scores = np.unique(np.concatenate(classes))
     thresholds = np.r_[-np.inf, (scores[:-1] + scores[1:]) / 2, np.inf]
     below = []

@@ -8,8 +8,8 @@ from roccvx.arrays import Floats, Ints
 from roccvx.methods.logistic import Logistic
 
 _FULL_DOUBT, _LEAST_DOUBT = 60, 0.5
-"""Up to so many cases in the smaller class, the penalty's target is drawn from the whole prior. With
-more, replicates find much of the bias by choosing rougher fits, and the draw shrinks to half."""
+"""Up to so many cases in the smaller class, the penalty's target is drawn from the whole prior.
+With more, replicates find much of the bias by choosing rougher fits, and the draw shrinks."""
 
 
 def log_evidence(regression: Logistic, counts: Floats, smoothing: Floats, c: Floats) -> Floats:
@@ -23,8 +23,8 @@ def log_evidence(regression: Logistic, counts: Floats, smoothing: Floats, c: Flo
 class Expansion:
     """Several fits' losses to second order in the counts, so that a replicate need refit only one.
 
-    With ``roots @ roots.T`` a fit's inverse Hessian, ``change @ pulls`` is the gradient that a change
-    of the counts causes, in coordinates where the Hessian is the identity.
+    With ``roots @ roots.T`` a fit's inverse Hessian, ``change @ pulls`` is the gradient that a
+    change of the counts causes, in coordinates where the Hessian is the identity.
     """
 
     def __init__(
@@ -55,7 +55,7 @@ class Expansion:
         """For each replicate: a fit drawn by its evidence there, a tilt, and a first Newton step.
 
         Resampling shows a penalised fit's variance but not its bias. So each replicate is pulled
-        towards a curve drawn from the prior, not towards zero: that is a linear tilt of the objective.
+        towards a curve drawn from the prior, not towards zero, which tilts its objective.
         """
         change = np.hstack(list(counts - self.counts))
         gradients = (change @ self.pulls).reshape(len(change), self.losses.size, -1)

@@ -50,7 +50,7 @@ class Logistic:
     def fit(
         self, counts: Floats, smoothing: Floats, c: Floats, tilt: Floats, tolerance: float
     ) -> Floats:
-        """Minimise the objective plus ``tilt @ c``, from `c`. A step is halved until it descends."""
+        """Minimise the objective plus ``tilt @ c``, from `c`, halving any step that would climb."""
 
         def value_at(trial: Floats, rows: Ints) -> Floats:
             value = self.objective(counts[:, rows], smoothing[rows], trial)

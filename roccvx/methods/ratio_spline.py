@@ -37,7 +37,7 @@ _EXACT, _ENOUGH = 1e-9, 3e-2
 first for a fit, the second for a replicate, whose error is then far under its sampling noise."""
 
 _HEAD_START = {"score": 2.6}
-"""Taken off an axis's loss. The other two are read from the data, and so carry some of its noise."""
+"""Taken off an axis's loss. The other two are read from the data, and carry some of its noise."""
 
 _USUAL_SPREAD = 0.16
 """The mean distance of Gaussian scores from their median, as a share of their range."""
@@ -213,8 +213,8 @@ class _RatioFitter(Fitter):
                 start = regression.start(*given)
                 c[rows] = regression.fit(*given, start, np.zeros(start.shape), _EXACT)
             losses[rows] = family.handicap - 2 * log_evidence(regression, *given, c[rows])
-        losses = losses.reshape(batch.batch, -1)
-        return self._paths(which, c, counts).averaged(_weights(losses)), c, losses
+        table = losses.reshape(batch.batch, -1)
+        return self._paths(which, c, counts).averaged(_weights(table)), c, table
 
     def _paths(self, which: Ints, c: Floats, counts: Floats) -> Smooth:
         """Share each cell's cases between the classes, by a quadratic in the position."""

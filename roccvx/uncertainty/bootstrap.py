@@ -171,7 +171,7 @@ class Bootstrap:
         return check_criterion(criterion).on_counts(self._reader.data) or criterion
 
     def _area(self, area: Callable[[Path], Floats], level: float) -> Interval:
-        """Smoothing draws an area towards chance. On scores, the interval allows for all of that."""
+        """Smoothing draws an area towards chance. On scores, the interval allows for it."""
         variance = float(self._replicates.map(lambda batch: area(batch.path)).var(ddof=1))
         data, (negatives, positives) = self._reader.data, self._replicates.sizes.effective
         paths = [self._reader.path] + [Polyline(data.above)] * (data.kind == "scores")

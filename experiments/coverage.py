@@ -14,8 +14,8 @@ SIZES = (60, 60), (300, 300), (900, 100), (10_000, 10_000)
 SLOPES = 1, 4
 FIGURES = "threshold", "fpr", "tpr", "gain"
 
-RESAMPLES = 500
-"""A quarter of the default, which makes the ends a little noisier and the study affordable."""
+RESAMPLES = 240
+"""Far fewer than the default, which makes the ends a little noisier and the study affordable."""
 
 
 def percentile_ends(classes: list[np.ndarray], rng: np.random.Generator) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Laplace's approximation to the evidence for a penalised logistic regression."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -28,28 +28,25 @@ class Expansion:
     """
 
     def __init__(
-        self,
-        counts: Floats,
-        regressions: Sequence[Logistic],
-        smoothings: Floats,
-        coefficients: Floats,
-        losses: Floats,
+        self, counts: Floats, fits: Iterable[tuple[Logistic, Floats, Floats]], losses: Floats
     ) -> None:
-        surprises, pulls, roots, jitters = [], [], [], []
-        fits = zip(regressions, smoothings[:, None], coefficients[:, None], strict=True)
+        """`fits` has each regression, with its smoothings and their coefficients."""
+        parts = []
         for regression, smoothing, c in fits:
-            (hessian,) = regression.hessian(counts, smoothing, c)
-            roots.append(np.linalg.inv(np.linalg.cholesky(hessian)).T)
-            values, vectors = np.linalg.eigh(regression.program.penalty(smoothing)[0])
-            jitters.append(vectors * np.sqrt(values.clip(0)) * (values > 1e-12 * values[-1]))
-            surprises.append(regression.surprises(c).ravel())
-            negative, positive = np.exp(-surprises[-1]).reshape(2, -1, 1)
-            whitened = regression.design @ roots[-1]
-            pulls.append(np.vstack([positive * whitened, -negative * whitened]))
-        self.counts, self.coefficients, self.losses = counts, coefficients, losses
-        self.surprises, self.pulls = np.column_stack(surprises), np.hstack(pulls)
+            root = np.linalg.inv(np.linalg.cholesky(regression.hessian(counts, smoothing, c))).mT
+            negative, positive = (surprises := regression.surprises(c))[..., None]
+            whitened = regression.design @ root
+            pull = np.hstack([np.exp(-positive) * whitened, -np.exp(-negative) * whitened])
+            values, vectors = np.linalg.eigh(regression.program.penalty(smoothing))
+            values[:, 0] = 0  # the level, which no penalty touches
+            jitter = vectors * np.sqrt(values.clip(0))[:, None]
+            parts.append((c, root, np.hstack(list(surprises)), pull, jitter))
+        self.coefficients, self.roots, surprise, pull, jitter = map(
+            np.vstack, zip(*parts, strict=True)
+        )
         doubt = np.clip(np.sqrt(_FULL_DOUBT / counts.sum(2).min()), _LEAST_DOUBT, 1)
-        self.roots, self.jitters = np.array(roots), doubt * np.array(jitters)
+        self.surprises, self.pulls, self.jitters = surprise.T, np.hstack(list(pull)), doubt * jitter
+        self.counts, self.losses = counts, losses
 
     def draw(self, counts: Floats, rng: np.random.Generator) -> tuple[Ints, Floats, Floats]:
         """For each replicate: a fit drawn by its evidence there, a tilt, and a first Newton step.

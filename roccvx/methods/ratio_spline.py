@@ -229,9 +229,11 @@ class _RatioFitter(Fitter):
     @cached_property
     def _contenders(self) -> tuple[Ints, Expansion]:
         which = np.flatnonzero(self.losses[0] <= self.losses.min() + _CONTENDERS)
-        regressions = [self.families[number].regression for number in self.family[which]]
-        fits = self.smoothing[which], self.coefficients[which], self.losses[0, which]
-        return which, Expansion(self.sample.counts, regressions, *fits)
+        fits = [
+            (family.regression, self.smoothing[which[rows]], self.coefficients[which[rows]])
+            for family, rows in self._grouped(which)
+        ]
+        return which, Expansion(self.sample.counts, fits, self.losses[0, which])
 
 
 def _weights(losses: Floats) -> Floats:

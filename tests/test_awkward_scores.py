@@ -119,3 +119,23 @@ def test_a_threshold_stays_an_integer_where_a_float_would_lose_it():
     point = empirical(np.array([2**53]), np.array([2**53 + 1])).operating_point(Youden())
     assert point.rule() == f"positive if score >= {2**53 + 1}"
     assert point.predict([2.0**53, 2.0**53 + 2]).tolist() == [False, True]
+
+
+LUMPY = {
+    "two far clusters": lambda z, share: z + 100 * (share < 0.5),
+    "a code for missing": lambda z, share: np.where(share < 0.05, -999, z),
+    "a few wild values": lambda z, share: np.where(share < 0.002, 1e9, z),
+    "p-values": lambda z, share: np.exp(-30 * np.exp(z)),
+}
+
+
+@pytest.mark.parametrize("size", [300, 20_000])
+@pytest.mark.parametrize("kind", LUMPY)
+def test_the_default_keeps_to_the_data_beside_wide_gaps(kind, size):
+    """The limit is the Kolmogorov-Smirnov test's, at 5%."""
+    y, z = gaussian(size)
+    scores = LUMPY[kind](z, np.random.default_rng(1).random(z.size))
+    fitted, observed = (
+        roccvx.fit(y, scores, method=m).rates_at(scores) for m in ("auto", "empirical")
+    )
+    assert abs(np.subtract(fitted, observed)).max() < 1.36 / np.sqrt(size)

@@ -31,6 +31,9 @@ _FEW_POINTS = 8
 _CLOSEST = 1e-13
 """Knots nearer than this, on an axis from 0 to 1, are one knot."""
 
+_EMPTY = 1e-7
+"""A cell this narrow holds no cases. Knots inside it would only spoil the conditioning."""
+
 
 def check_knots(knots: Any, low: float, high: float) -> int | tuple[float, ...] | None:
     """None, a count, or ascending locations strictly between two limits."""
@@ -100,7 +103,7 @@ def cross_validated(
         halves = np.interp(
             np.linspace(0, cells, 2 * min(cells, _FEW_CELLS) + 1), range(cells + 1), axis
         )
-        found.append(fitter("edges", RisingBasis(_distinct(halves), degree or 2)))
+        found.append(fitter("edges", RisingBasis(_distinct(halves, _EMPTY), degree or 2)))
     fitted = []
     for candidate in found:
         try:
@@ -111,6 +114,6 @@ def cross_validated(
     return Blend(fitted, sample, loss=loss)
 
 
-def _distinct(places: Floats) -> Floats:
+def _distinct(places: Floats, closest: float = _CLOSEST) -> Floats:
     knots = np.unique(places)
-    return np.asarray(knots[(np.diff(knots, prepend=0) > _CLOSEST) & (knots < 1 - _CLOSEST)])
+    return np.asarray(knots[(np.diff(knots, prepend=0) > closest) & (knots < 1 - closest)])

@@ -28,8 +28,9 @@ _FLOOR, _FLOOR_CASES = 0.02, 10
 """A share of each cell's width joins its fitted mass in the weights, so that a cell fitted as empty
 cannot dominate. It shrinks to so many cases in all, or it would swamp low error rates."""
 
-_TIE_BREAK = 1e-7
-"""A roughness penalty just large enough to decide what the data leaves open."""
+_TIE_BREAK = {True: 1e-4, False: 1e-7}
+"""A roughness penalty just large enough to decide what the data leaves open, for any solver.
+Efficient weights, which are far greater than equal ones, need the first."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,7 +85,7 @@ class RisingFitter(Fitter, ABC):
     def fit(self, *, alone: bool = False) -> "RisingFitter":
         """Fit the sample: by CVXPY itself if this is the only candidate or a solver is named."""
         options, open_ended = self.options, alone or not (self.sample.counted and self.determined)
-        self.smoothing = _TIE_BREAK * open_ended
+        self.smoothing = _TIE_BREAK[self.efficient] * open_ended
         bends = np.pad(self.basis.bends, [(0, 0), (0, self.atoms.size)])
         needed = tuple(map(tuple, bends)) if open_ended or options.concave else ()
         declaration = RisingSplines(self.size, len(self.sample.above), options.concave, needed)

@@ -7,7 +7,7 @@ import numpy as np
 from roccvx.arrays import Floats, Ints
 from roccvx.methods.logistic import Logistic
 
-_FULL_DOUBT, _LEAST_DOUBT = 60, 0.5
+_FULL_DOUBT, _LEAST_DOUBT = 60, 0.3
 """Up to so many cases in the smaller class, the penalty's target is drawn from the whole prior.
 With more, replicates find much of the bias by choosing rougher fits, and the draw shrinks."""
 

@@ -15,7 +15,7 @@ from roccvx.methods.rising import RisingFitter
 from roccvx.paths.basis import RisingBasis
 from roccvx.selection.blend import Blend
 from roccvx.selection.fitter import Fitter
-from roccvx.selection.losses import Loss
+from roccvx.selection.losses import Loss, label_loss
 
 Knots: TypeAlias = int | ArrayLike | None
 
@@ -111,7 +111,9 @@ def cross_validated(
         except InfeasibleError:
             if candidate is found[-1] and not fitted:
                 raise
-    return Blend(fitted, sample, loss=loss)
+    # Only the label's loss has about one unit of optimism for each coefficient.
+    sizes = np.minimum([candidate.size for candidate in fitted], float(cells))
+    return Blend(fitted, sample, loss=loss, akaike=sizes if loss is label_loss else None)
 
 
 def _distinct(places: Floats, closest: float = _CLOSEST) -> Floats:

@@ -33,6 +33,7 @@ class Blend(Fitter):
 
     A batch is not cross-validated again. Each member weights the candidates by its own in-sample
     loss, plus the optimism that cross-validation measured for the candidate on the whole sample.
+    Where theory also gives that optimism, as `akaike`, the two are averaged: the folds' is noisy.
     """
 
     def __init__(
@@ -42,6 +43,7 @@ class Blend(Fitter):
         folds: Any = FOLDS,
         rule: Rule = "blend",
         loss: Loss = label_loss,
+        akaike: Floats | None = None,
     ) -> None:
         self.fitters, self.sample, self.rule = fitters, sample, rule
         self.loss = loss if sample.counted else point_loss
@@ -52,6 +54,9 @@ class Blend(Fitter):
         self.losses /= coverage or 1
         fitted = np.array([self.loss(f.path, sample, sample)[0] for f in fitters])
         self.optimism = self.losses - fitted if coverage else -fitted
+        if akaike is not None and sample.counted and coverage:
+            self.optimism = (self.optimism + akaike) / 2
+            self.losses = fitted + self.optimism
         self.weights = self._weights(self.losses[:, None])
         self.path = _mixed([f.path for f in fitters], self.weights)
 

@@ -27,10 +27,15 @@ def rate(estimate: float, replicates: Floats, level: float, size: float) -> Inte
     """The same for a class's rate. No resample shows errors that the data lacks, so the interval
     also holds every rate at which so many cases could well have shown none."""
     interval = percentile(estimate, replicates, level)
-    if 0 < estimate < 1 and interval.high - interval.low < 1e-9:  # a target fixes it
+    if fixed(interval):
         return interval
     least = float(unseen(level, size))
     return replace(interval, low=min(interval.low, 1 - least), high=max(interval.high, least))
+
+
+def fixed(interval: Interval) -> bool:
+    """Whether a rate is the same in every replicate because a target sets it."""
+    return 0 < interval.estimate < 1 and interval.high - interval.low < 1e-9
 
 
 def spanning(interval: Interval, other: Interval) -> Interval:

@@ -19,9 +19,9 @@ from roccvx.uncertainty.replicates import Batch, Replicates
 _WORTH_A_NOTE = 0.025
 """A share of the replicates that can move an end of the usual interval."""
 
-_CORNERED = 0.1
-"""When more replicates than this run to a corner, the rest are those that happened to draw few
-errors. The rates' intervals then also span the fitted curve between the replicates' thresholds."""
+_FEW_ERRORS = 4
+"""With fewer errors than this, each replicate's optimum dodges those that it drew. So the worse end
+of the rate also reaches what the fitted curve gives at the replicates' thresholds."""
 
 _DISTANT = 0.1
 """Two clusters of replicates are distant optima if this much of `u` lies all but empty between."""
@@ -119,14 +119,13 @@ def point_interval(
         for estimate in [getattr(point, name)]
     }
     corner_share = float(np.mean((rule == 0) | (rule == scale.size)))
-    for name, rates, fitted, size in zip(
-        ("fpr", "tpr"), (fpr, tpr), path.rates(position), sizes, strict=True
-    ):
-        found[name] = limits.rate(getattr(point, name), rates, level, size)
-        if corner_share > _CORNERED:
-            found[name] = limits.spanning(
-                found[name], limits.percentile(getattr(point, name), fitted[0], level)
-            )
+    classes = zip(("fpr", "tpr"), (fpr, tpr), path.rates(position)[:, 0], sizes, strict=True)
+    for name, rates, fitted, size in classes:
+        found[name] = interval = limits.rate(getattr(point, name), rates, level, size)
+        wider = limits.spanning(interval, limits.percentile(interval.estimate, fitted, level))
+        errors, end = (point.fpr, "high") if name == "fpr" else (point.fnr, "low")
+        if errors * size < _FEW_ERRORS and not limits.fixed(interval):
+            found[name] = replace(interval, **{end: getattr(wider, end)})
     _follow_rates(found, point, criterion, replicates.cells.prevalence, level, sizes)
 
     shares = {

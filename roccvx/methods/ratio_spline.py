@@ -139,6 +139,7 @@ class _RatioFitter(Fitter):
     """Candidates are numbered by family, then by smoothing."""
 
     path: Smooth
+    draws_bias = True
 
     def __init__(self, method: RatioSpline, sample: Sample) -> None:
         self.sample, self.solver, self.spread = sample, method.solver, pooled_smoother(sample)

@@ -72,6 +72,9 @@ class Fitter(ABC):
     path: Path
     """The fit to the sample itself."""
 
+    draws_bias = False
+    """Whether its replicates carry the bias of smoothing as well as the variance."""
+
     @property
     @abstractmethod
     def components(self) -> list[Component]:

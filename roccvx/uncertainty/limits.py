@@ -10,11 +10,12 @@ from roccvx.arrays import Floats
 from roccvx.uncertainty.interval import Interval
 
 
-def percentile(estimate: float, replicates: Floats, level: float) -> Interval:
+def percentile(estimate: float, replicates: Floats, level: float, tails: float = 1) -> Interval:
     """The central replicates, and the estimate. An undefined replicate counts against both ends."""
     ordered = np.sort(replicates)
     defined = ordered[~np.isnan(ordered)]
-    outside = int((ordered.size + 1) * (1 - level) / 2 + 1e-9) - 1 - (ordered.size - defined.size)
+    tail = min(tails * (1 - level), 1 - level**2) / 2
+    outside = int((ordered.size + 1) * tail + 1e-9) - 1 - (ordered.size - defined.size)
     ends = defined[[max(outside, 0), -1 - max(outside, 0)]] if defined.size else [estimate]
     finite = defined.size > 1 and np.isfinite(defined).all()
     with np.errstate(over="ignore"):
@@ -23,10 +24,12 @@ def percentile(estimate: float, replicates: Floats, level: float) -> Interval:
     return Interval(estimate, low, high, error, level)
 
 
-def rate(estimate: float, replicates: Floats, level: float, size: float) -> Interval:
+def rate(
+    estimate: float, replicates: Floats, level: float, size: float, tails: float = 1
+) -> Interval:
     """The same for a class's rate. No resample shows errors that the data lacks, so the interval
     also holds every rate at which so many cases could well have shown none."""
-    interval = percentile(estimate, replicates, level)
+    interval = percentile(estimate, replicates, level, tails)
     if fixed(interval):
         return interval
     least = float(unseen(level, size))

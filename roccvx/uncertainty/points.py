@@ -10,6 +10,7 @@ from roccvx.arrays import Floats
 from roccvx.display import Tabular, flat, stacked
 from roccvx.operating import search
 from roccvx.operating.criterion import Criterion, Prior, resolve
+from roccvx.operating.expected_gain import Bayes
 from roccvx.operating.point import OperatingPoint, figures
 from roccvx.paths.path import Path
 from roccvx.uncertainty import bands, limits
@@ -18,6 +19,10 @@ from roccvx.uncertainty.replicates import Batch, Replicates
 
 _WORTH_A_NOTE = 0.025
 """A share of the replicates that can move an end of the usual interval."""
+
+_TANGENCY_TAILS = 1.33
+"""Replicates that draw their own bias overstate how far a tangency's rates move. In the coverage
+study, leaving this many times as many in each tail brings them nearer their level."""
 
 _FEW_ERRORS = 4
 """With fewer errors than this, each replicate's optimum dodges those that it drew. So the worse end
@@ -119,9 +124,10 @@ def point_interval(
         for estimate in [getattr(point, name)]
     }
     corner_share = float(np.mean((rule == 0) | (rule == scale.size)))
+    tails = _TANGENCY_TAILS if replicates.fitter.draws_bias and isinstance(criterion, Bayes) else 1
     classes = zip(("fpr", "tpr"), (fpr, tpr), path.rates(position)[:, 0], sizes, strict=True)
     for name, rates, fitted, size in classes:
-        found[name] = interval = limits.rate(getattr(point, name), rates, level, size)
+        found[name] = interval = limits.rate(getattr(point, name), rates, level, size, tails)
         wider = limits.spanning(interval, limits.percentile(interval.estimate, fitted, level))
         errors, end = (point.fpr, "high") if name == "fpr" else (point.fnr, "low")
         if errors * size < _FEW_ERRORS and not limits.fixed(interval):

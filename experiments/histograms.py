@@ -75,7 +75,7 @@ def figure() -> Figure:
 
 
 def main(argv: list[str] | None = None) -> None:
-    run = study("histograms", __doc__, 20, argv)
+    run = study("histograms", __doc__, 10, argv)
     named = [(group, name) for group, scenarios in SETS.items() for name in scenarios]
     cells = [(*key, *rest) for key, *rest in itertools.product(named, (0, 1), SIZES)]
     rows = run.run(cell, cells[:1] if run.quick else cells)

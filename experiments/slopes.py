@@ -62,6 +62,8 @@ def figure() -> Figure:
         ):
             ax.plot(FPR, values, color=colour, label=method)
         ax.set(title=name, xlabel="FPR", xscale="log", yscale="log", ylim=(0.02, 30))
+        ax.set_xticks([0.02, 0.1, 0.5], ["0.02", "0.1", "0.5"])
+        ax.set_xticks([], minor=True)
     drawing.axes[0].set_ylabel("slope, dTPR / dFPR")
     drawing.axes[-1].legend(fontsize=8)
     return drawing

@@ -3,7 +3,7 @@
 import argparse
 import zlib
 from collections.abc import Callable, Iterable
-from contextlib import nullcontext
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -30,7 +30,9 @@ class Study:
 
     def run(self, cell: Callable[..., list[dict]], cells: Iterable[tuple]) -> pd.DataFrame:
         """The rows of every cell, each of which is one job."""
-        with self._backend():
+        with ExitStack() as stack:
+            if self.scheduler is not None:
+                self._enter_cluster(stack)
             found = Parallel(self.jobs)(delayed(cell)(*key, self.samples) for key in cells)
         return pd.DataFrame([row for rows in found for row in rows])
 
@@ -44,12 +46,11 @@ class Study:
             (self.out / f"{self.name}.md").write_text(text + "\n")
             figure.savefig(self.out / f"{self.name}.png", dpi=100)
 
-    def _backend(self) -> Any:
-        if self.scheduler is None:
-            return nullcontext()
+    def _enter_cluster(self, stack: ExitStack) -> None:
         from dask.distributed import Client
 
-        return parallel_config("dask", client=Client(self.scheduler))
+        client = stack.enter_context(Client(self.scheduler))
+        stack.enter_context(parallel_config("dask", client=client))
 
 
 def study(name: str, description: str, samples: int, argv: list[str] | None = None) -> Study:

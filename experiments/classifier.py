@@ -6,7 +6,6 @@ The untuned rule cuts the model's own probability at 1 / (1 + the cost of a miss
 
 import itertools
 import time
-from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -33,7 +32,6 @@ OURS, THEIRS, UNTUNED = "roccvx", "scikit-learn", "untuned"
 KEYS = ["problem", "model", "rows", "miss costs"]
 
 
-@cache
 def problems() -> dict[str, tuple[np.ndarray, np.ndarray]]:
     """Two simulated populations, and the handwritten eights that ship with scikit-learn."""
     shape = {"n_samples": 20_000, "n_features": 10, "n_informative": 5, "random_state": 0}

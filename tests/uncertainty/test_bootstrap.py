@@ -186,3 +186,11 @@ def test_replicates_that_miss_a_target_are_counted_and_not_dropped():
 def test_input_that_cannot_be_resampled_says_why(fit, message):
     with pytest.raises(InputError, match=message):
         fit(method="empirical").bootstrap()
+
+
+def test_the_band_reaches_a_curve_that_meets_the_top():
+    rng = np.random.default_rng(0)
+    negatives, positives = rng.triangular(0, 0.2, 1, 10_000), rng.triangular(0.1, 0.9, 1.2, 10_000)
+    curve = roccvx.fit_scores(negatives=negatives, positives=positives)
+    # A twentieth of the negatives lie under every positive.
+    assert curve.bootstrap(100, rng=0).band(fpr=[0.95, 0.97]).high.tolist() == [1, 1]

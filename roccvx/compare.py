@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
 from statistics import NormalDist
 from typing import Any, TypeAlias
 
@@ -11,7 +13,7 @@ from numpy.typing import ArrayLike
 from roccvx.api import fit_sample
 from roccvx.arrays import Floats
 from roccvx.data import checks, scores
-from roccvx.data.cases import Direction, NanPolicy, complete_rows, read_cases
+from roccvx.data.cases import Direction, NanPolicy, read_cases, read_pair
 from roccvx.data.sample import Sample
 from roccvx.errors import InputError
 from roccvx.methods.method import Method, named
@@ -71,19 +73,13 @@ def compare_curves(
     """
     level, chosen = checks.probability("confidence_level", confidence_level), named(method)
     checks.choice("nan_policy", nan_policy, ("raise", "omit"))
-    given = {"y_true": y_true, "score_a": score_a, "score_b": score_b}
+    checks.choice("direction", way_b := direction_b or direction, ("higher", "lower"))
+    read = partial(read_cases, pos_label=pos_label, direction=direction)
     extras = {"counts": counts, "sample_weight": sample_weight, "groups": groups}
-    given |= {name: values for name, values in extras.items() if values is not None}
-    columns = complete_rows({n: checks.column(n, v) for n, v in given.items()}, nan_policy)
-    labels, pair = (
-        columns.pop("y_true"),
-        [checks.reals(n, columns.pop(n)) for n in list(given)[1:3]],
-    )
-    shared: dict[str, Any] = {"pos_label": pos_label, **columns}
+    a, b = read_pair(read, y_true, score_a, score_b, extras, nan_policy)
 
     curves = []
-    for values, way in zip(pair, (direction, direction_b or direction), strict=True):
-        cases = read_cases(labels, values, direction=way, **shared)
+    for cases in a, replace(b, direction=way_b):
         sample = scores.from_cases(cases, keep_rows=chosen.splits_rows, paired=True)
         curves.append(fit_sample(sample, chosen))
     seed, size = int(generator(rng).integers(2**63)), batch_size(*(c._cells for c in curves))

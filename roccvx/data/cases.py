@@ -1,6 +1,7 @@
 """Labelled scores, validated once at the door."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -92,6 +93,26 @@ def read_cases(
         _groups(columns["groups"]) if "groups" in columns else None,
         neg_label,
     )
+
+
+def read_pair(
+    read: partial[Cases],
+    y_true: ArrayLike,
+    score_a: ArrayLike,
+    score_b: ArrayLike,
+    extras: dict[str, ArrayLike | None],
+    nan_policy: NanPolicy,
+) -> tuple[Cases, Cases]:
+    """Both detectors' cases, on the rows that are complete for both."""
+    columns = {"y_true": checks.column("y_true", y_true)}
+    for name, scores in ("score_a", score_a), ("score_b", score_b):
+        columns[name] = checks.reals(name, checks.column(name, scores))
+    columns |= {name: checks.column(name, x) for name, x in extras.items() if x is not None}
+    columns = complete_rows(columns, nan_policy)
+    labels, a, b = (columns.pop(name) for name in ("y_true", "score_a", "score_b"))
+    cases = read(labels, np.arange(a.size), **columns)
+    rows = cases.scores if cases.scores.size < a.size else slice(None)
+    return replace(cases, scores=a[rows]), replace(cases, scores=b[rows])
 
 
 def complete_rows(columns: dict[str, Numbers], nan_policy: NanPolicy) -> dict[str, Numbers]:

@@ -20,6 +20,7 @@ from roccvx.methods.method import Method, check_callable
 from roccvx.methods.pooled import pooled_smoother
 from roccvx.paths.basis import even_cubics
 from roccvx.paths.smooth import Smooth
+from roccvx.selection.blend import blend_weights
 from roccvx.selection.fitter import Component, Fitter
 
 _SIZE = 15
@@ -159,7 +160,7 @@ class _RatioFitter(Fitter):
 
     @property
     def components(self) -> list[Component]:
-        components, weights = [], _weights(self.losses)[0]
+        components, weights = [], blend_weights(self.losses, axis=1)[0]
         for index, family in enumerate(self.families[number] for number in self.family):
             c, smoothing = self.coefficients[[index]], self.smoothing[[index]]
             freedom = family.regression.freedom(self.sample.counts, smoothing, c)
@@ -215,7 +216,7 @@ class _RatioFitter(Fitter):
                 c[rows] = regression.fit(*given, start, np.zeros(start.shape), _EXACT)
             losses[rows] = family.handicap - 2 * log_evidence(regression, *given, c[rows])
         table = losses.reshape(batch.batch, -1)
-        return self._paths(which, c, counts).averaged(_weights(table)), c, table
+        return self._paths(which, c, counts).averaged(blend_weights(table, axis=1)), c, table
 
     def _paths(self, which: Ints, c: Floats, counts: Floats) -> Smooth:
         """Share each cell's cases between the classes, by a quadratic in the position."""
@@ -235,11 +236,6 @@ class _RatioFitter(Fitter):
             for family, rows in self._grouped(which)
         ]
         return which, Expansion(self.sample.counts, fits, self.losses[0, which])
-
-
-def _weights(losses: Floats) -> Floats:
-    weights = np.exp((losses.min(1, keepdims=True) - losses) / 2)
-    return np.asarray(weights / weights.sum(1, keepdims=True))
 
 
 def _parabolas(start: Floats, mean: Floats, end: Floats) -> Floats:

@@ -90,8 +90,13 @@ class Blend(Fitter):
         losses = self._on_log_scale(losses)
         if self.rule == "best":
             return np.asarray(np.eye(len(losses))[losses.argmin(0)].T)
-        weights = np.exp((losses.min(0) - losses) / _TEMPERATURE)
-        return np.asarray(weights / weights.sum(0))
+        return blend_weights(losses, axis=0)
+
+
+def blend_weights(losses: Floats, axis: int) -> Floats:
+    """Weights that fall with the loss, and sum to one along the candidates' axis."""
+    weights = np.exp((losses.min(axis, keepdims=True) - losses) / _TEMPERATURE)
+    return np.asarray(weights / weights.sum(axis, keepdims=True))
 
 
 def _mixed(paths: Sequence[Path], weights: Floats) -> Path:

@@ -5,12 +5,11 @@ from dataclasses import replace
 from functools import partial
 from typing import Literal
 
-import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
 from roccvx.data import checks
-from roccvx.data.cases import Cases, Direction, NanPolicy, complete_rows, read_cases
+from roccvx.data.cases import Cases, Direction, NanPolicy, read_cases, read_pair
 from roccvx.data.sorting import both
 from roccvx.errors import InputError
 from roccvx.uncertainty.area import area_interval
@@ -138,7 +137,7 @@ def compare_auc(
             )
 
     if y_true_b is None:
-        a, b = _pair(read, y_true, score_a, score_b, first, nan_policy)
+        a, b = read_pair(read, y_true, score_a, score_b, first, nan_policy)
         return _paired(a, replace(b, direction=direction_b), level)
     estimates = []
     for names, labels, scores, options in (
@@ -155,26 +154,6 @@ def compare_auc(
 def _estimate(cases: Cases) -> tuple[float, Spread]:
     area, deviation = deviations(cases)
     return area, spread(cases, deviation)
-
-
-def _pair(
-    read: partial[Cases],
-    y_true: ArrayLike,
-    score_a: ArrayLike,
-    score_b: ArrayLike,
-    extras: dict[str, ArrayLike | None],
-    nan_policy: NanPolicy,
-) -> tuple[Cases, Cases]:
-    """Both detectors' cases, on the rows that are complete for both."""
-    columns = {"y_true": checks.column("y_true", y_true)}
-    for name, scores in ("score_a", score_a), ("score_b", score_b):
-        columns[name] = checks.reals(name, checks.column(name, scores))
-    columns |= {name: checks.column(name, x) for name, x in extras.items() if x is not None}
-    columns = complete_rows(columns, nan_policy)
-    labels, a, b = (columns.pop(name) for name in ("y_true", "score_a", "score_b"))
-    cases = read(labels, np.arange(a.size), **columns)
-    rows = cases.scores if cases.scores.size < a.size else slice(None)
-    return replace(cases, scores=a[rows]), replace(cases, scores=b[rows])
 
 
 def _paired(a: Cases, b: Cases, level: float) -> Comparison:

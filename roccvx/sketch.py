@@ -34,7 +34,7 @@ class AucBounds:
 
 
 class Sketch:
-    """Labelled scores, summarised chunk by chunk in about 8 MB.
+    """Labelled scores, summarised chunk by chunk in under 9 MB.
 
     Sketches add with ``+`` or ``sum`` and pickle. The result is the same for any order and any
     partition of the rows, and no range is given in advance.
@@ -150,7 +150,7 @@ class Sketch:
         return vars(self) | {"_parts": [merged(self._parts)]}
 
     def __sizeof__(self) -> int:
-        return sum(2 * part.lows.nbytes + part.counts.nbytes for part in self._parts)
+        return sum(32 * part.lows.size + 24 * part.ties.scores.size for part in self._parts)
 
     def __repr__(self) -> str:
         return (

@@ -7,7 +7,7 @@ the bins depend on the scores alone, and not on the order in which parts were me
 import bisect
 import functools
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from roccvx.arrays import Floats, Ints
 from roccvx.data.cases import Cases
 from roccvx.data.sorting import both, classes, ranking, sort_both
 from roccvx.data.tally import Tally
+from roccvx.data.ties import Ties
 from roccvx.errors import InputError
 from roccvx.kernels.grid import ALWAYS, cut_levels
 
@@ -23,6 +24,10 @@ MOST_BINS = 2**18
 
 _ROWS_AT_ONCE = 2**22
 """Enough rows that sorting outweighs merging, in 32 MB."""
+
+_LEAST_STEP = 10_001
+"""Known ties narrow the AUC's bounds to one pair in so many, or to that times a power of four.
+Such coarse steps hide the few tied cases that one order of the rows forgets and another keeps."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -37,19 +42,27 @@ class Bins:
         Its negatives and positives.
     level : int
         The grid: how many of a score's last bits it ignores.
+    ties : Ties
+        Within bins of several scores.
     """
 
     lows: Floats
     highs: Floats
     counts: Ints
     level: int = 0
+    ties: Ties = field(default_factory=Ties)
 
     def area_bounds(self) -> tuple[float, float, float]:
-        """The AUC if each bin were a tie; and if the positives came first, or last, in each."""
+        """The AUC if each bin were a tie; and if every pair in doubt were wrong, or right."""
         negatives, positives = self.counts.astype(object)  # products pass 64 bits
         pairs, shared = negatives.sum() * positives.sum(), negatives * positives
         points = 2 * (negatives.cumsum() @ positives) - shared.sum()
         unknown = shared[self.lows < self.highs].sum()
+        doubtful = unknown - self.ties.counts.astype(object).prod(axis=0).sum()
+        step = max(pairs // _LEAST_STEP, 1)
+        while step < doubtful:
+            step *= 4
+        unknown = min(unknown, step)
         estimate, low, high = ((points + x) / (2 * pairs) for x in (0, -unknown, unknown))
         return estimate, low, high
 
@@ -77,7 +90,7 @@ def binned(cases: Cases, level: int) -> Iterator[Bins]:
         if cases.counts is not None:
             order, scores = ranking(scores)
             counts = (np.array([~positive, positive]) * cases.counts[rows]).take(order, axis=1)
-            yield _coarsened(scores, scores, counts, level)
+            yield _coarsened(scores, scores, counts, level, [])
             continue
         negatives, positives = classes(positive, scores, int(np.count_nonzero(positive)))
         sort_both(negatives, positives)
@@ -93,7 +106,8 @@ def merged(parts: Sequence[Bins]) -> Bins:
     order = lows.argsort(kind="stable")  # the stable sort merges runs that are already in order
     highs = np.concatenate([part.highs for part in parts]).take(order)
     counts = np.concatenate([part.counts for part in parts], axis=1).take(order, axis=1)
-    return _coarsened(lows.take(order), highs, counts, max(part.level for part in parts))
+    level, ties = max(part.level for part in parts), [part.ties for part in parts]
+    return _coarsened(lows.take(order), highs, counts, level, ties)
 
 
 def _one_class(level: int, members: tuple[int, Floats]) -> Bins:
@@ -102,13 +116,17 @@ def _one_class(level: int, members: tuple[int, Floats]) -> Bins:
     stops = np.append(starts, scores.size)[1:]
     counts = np.zeros((2, starts.size), np.int64)
     counts[row] = stops - starts
-    return Bins(scores[starts] + 0.0, scores[stops - 1] + 0.0, counts, level)  # -0.0 becomes 0.0
+    lows, highs = scores[starts] + 0.0, scores[stops - 1] + 0.0  # -0.0 becomes 0.0
+    return Bins(lows, highs, counts, level, Ties.in_class(row, scores).hidden(lows, highs))
 
 
-def _coarsened(lows: Floats, highs: Floats, counts: Ints, level: int) -> Bins:
+def _coarsened(lows: Floats, highs: Floats, counts: Ints, level: int, ties: list[Ties]) -> Bins:
+    single = np.flatnonzero(lows == highs)
+    known = Ties.added([Ties(lows.take(single), counts.take(single, axis=1)), *ties])
     starts, level = _starts(lows, level)
-    highs, counts = np.maximum.reduceat(highs, starts), np.add.reduceat(counts, starts, axis=1)
-    return Bins(lows[starts] + 0.0, highs + 0.0, counts, level)
+    lows, highs = lows[starts] + 0.0, np.maximum.reduceat(highs, starts) + 0.0
+    counts = np.add.reduceat(counts, starts, axis=1)
+    return Bins(lows, highs, counts, level, known.hidden(lows, highs))
 
 
 def _starts(scores: Floats, finest: int) -> tuple[Ints, int]:

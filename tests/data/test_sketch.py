@@ -37,6 +37,13 @@ def hidden_tie():
     return scores
 
 
+HIDDEN = {
+    "one tie": hidden_tie,
+    "an offset mean": lambda: 37 + hidden_tie() / 2,
+    "many means": lambda: np.where(SOME, (30 * Z).round() / (10 * np.pi), Z),
+}
+
+
 def contents(sketch):
     bins = sketch._both_classes()
     return bins.lows.tobytes(), bins.highs.tobytes(), bins.counts.tobytes(), repr(sketch)
@@ -50,11 +57,21 @@ def test_bounds_are_close_and_hold_the_exact_area(shape):
     assert bounds.low <= bounds.estimate <= bounds.high
 
 
-def test_bounds_hold_where_a_tie_hides_among_its_neighbours():
-    scores = hidden_tie()
-    bounds, exact = Sketch().update(LABELS, scores).auc(), auc(LABELS, scores)
-    assert bounds.low < exact - 0.05 < exact + 0.05 < bounds.high
-    assert bounds.estimate == pytest.approx(exact, abs=1e-4)
+@pytest.mark.parametrize("shape", HIDDEN)
+def test_ties_among_their_neighbours_give_the_same_close_bounds_in_any_order(shape):
+    scores = HIDDEN[shape]()
+    bounds = Sketch().update(LABELS, scores).auc()
+    assert bounds.low <= auc(LABELS, scores) <= bounds.high <= bounds.low + 1e-4
+    assert Sketch().update(LABELS, scores, counts=np.ones(ROWS, int)).auc() == bounds
+    for order in scores.argsort(), np.random.default_rng(1).permutation(ROWS):
+        chunks = np.split(order, [*range(300), 1000, 400_000, 450_000])
+        assert sum(Sketch().update(LABELS[rows], scores[rows]) for rows in chunks).auc() == bounds
+
+
+def test_bounds_hold_where_two_heavy_ties_share_a_bin():
+    scores = np.where(SOME, np.where(LABELS, np.nextafter(np.pi / 7, 1), np.pi / 7), Z)
+    bounds = Sketch().update(LABELS, scores).auc()
+    assert bounds.low < bounds.estimate < auc(LABELS, scores) - 0.05 < bounds.high - 0.05
 
 
 @pytest.mark.parametrize("shape", ["normal", "clipped", "against one"])
@@ -69,7 +86,7 @@ def test_any_order_and_partition_give_the_same_bins(shape):
     for rows in np.array_split(order, 300):
         running.update(LABELS[rows], scores[rows])
     assert contents(running) == whole
-    assert len(pickle.dumps(running)) < 8.4e6
+    assert len(pickle.dumps(running)) < 8.8e6
 
 
 @given(

@@ -95,9 +95,9 @@ SCENARIOS = {
     "beta": _only(stats.beta(0.6, 3), stats.beta(2, 1)),
     "overconfident": _only(N(-3, 4), N(4.2, 4), expit, _logit),
 }
-"""The methods' constants were tuned on these."""
+"""The methods' constants were tuned on these, and on the next."""
 
-UNSEEN = {
+AWKWARD = {
     "radar": _only(stats.rayleigh(), stats.rice(2.2)),
     "narrow positives": _only(N(), N(1.4, 0.55)),
     "laplace": _only(stats.laplace(), stats.laplace(2.2, 1.3)),
@@ -111,7 +111,20 @@ UNSEEN = {
     "weak": _only(stats.logistic(), stats.logistic(0.9, 1.1)),
     "detection limit": _only(N(), N(1.3, 1.4), _censor, _uncensor),
 }
+
+UNSEEN = {
+    "lifetimes": _only(stats.weibull_min(1.4), stats.weibull_min(2.3, scale=2.2)),
+    "energy": _only(stats.chi2(4), stats.ncx2(4, 7)),
+    "variance ratio": _only(stats.f(5, 12), stats.ncf(5, 12, 11)),
+    "opposite skews": _only(stats.skewnorm(4), stats.skewnorm(-3, 3.1, 1.5)),
+    "secant": _only(stats.hypsecant(), stats.hypsecant(2.6, 1.2)),
+    "label noise": Scenario([(0.93, N()), (0.07, N(2.4))], [(0.1, N()), (0.9, N(2.4))]),
+    "two stages": Scenario([(1, N())], [(0.55, N(1.1, 0.8)), (0.45, N(3.6, 1.3))]),
+    "best match": _only(stats.gumbel_r(), N(4, 1.6)),
+    "probabilities": _only(stats.logistic(-1.8, 0.8), stats.t(6, 1.1, 1.7), expit, _logit),
+    "similarity": _only(stats.beta(5, 6), stats.beta(8, 2.5)),
+}
 """These only confirm."""
 
-SETS = {"tuning": SCENARIOS, "unseen": UNSEEN}
-EVERY = SCENARIOS | UNSEEN
+SETS = {"tuning": SCENARIOS, "awkward": AWKWARD, "unseen": UNSEEN}
+EVERY = SCENARIOS | AWKWARD | UNSEEN

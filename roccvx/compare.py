@@ -20,6 +20,7 @@ from roccvx.methods.method import Method, named
 from roccvx.operating.criterion import Criterion
 from roccvx.operating.search import search
 from roccvx.paths.areas import Span, Strip
+from roccvx.paths.polyline import Polyline
 from roccvx.uncertainty.interval import Comparison, Interval
 from roccvx.uncertainty.replicates import Batch, Replicates, Seed, batch_size, generator
 
@@ -88,7 +89,8 @@ def compare_curves(
         if isinstance(statistic, Criterion):
             curve.operating_point(statistic)  # refuses a target that is out of reach
         figure, cells = _figure(statistic, curve._cells), curve._cells
-        estimates.append(figure(Batch(0, curve._path, np.array([[cells.prevalence]]))).item())
+        itself = Batch(0, curve._path, Polyline(cells.above), np.array([[cells.prevalence]]))
+        estimates.append(figure(itself).item())
         replicates = Replicates(
             curve._fitter, cells, curve._chords, n_resamples, seed, n_jobs, batch=size
         )

@@ -81,17 +81,20 @@ class RisingSplines:
 class LogRatio:
     """The log likelihood ratio, in B-splines on even knots. If it rises, the ROC is concave.
 
-    Smoothing pulls it towards a straight line, and tension towards a level one. Any tension at all
-    keeps the fit to separated classes finite.
+    Smoothing pulls it towards a straight line or, at `order` 3, towards a parabola: the ratio of
+    two Gaussians. Tension pulls it level, and any at all keeps the fit to separated classes finite.
     """
 
     size: int
     concave: bool = False
     tension: float = 0.01
+    order: int = 2
 
     def declare(self, misfit: Misfit, smoothing: float) -> Model:
         c = cp.Variable(self.size, name="coefficients")
-        steepness, roughness = (squares(np.diff(np.eye(self.size), n, 0), c) for n in (1, 2))
+        steepness, roughness = (
+            squares(np.diff(np.eye(self.size), n, 0), c) for n in (1, self.order)
+        )
         objective = misfit(c) + (smoothing * roughness + self.tension * steepness) / 2
         return _model(objective, c, {"concave": cp.diff(c) >= 0} if self.concave else {})
 

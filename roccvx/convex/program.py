@@ -73,10 +73,6 @@ class Program:
             return _compiled(self.declaration)
         return compile_declaration(self.model)
 
-    @property
-    def unconstrained(self) -> bool:
-        return self.compiled is not None and not self.compiled.limits.size
-
     def penalty(self, smoothing: Floats) -> Floats:
         """The Hessian of the declaration's penalty, for each smoothing."""
         return _compiled(self.declaration).penalty(smoothing)

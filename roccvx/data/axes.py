@@ -15,6 +15,15 @@ _POWERS = np.linspace(-1, 2, 13)
 _OFFSET = 0.05
 """Keeps the least score away from the pole of the Box-Cox transform."""
 
+_REACHES = np.array([1e-3, 0.01, 0.05, 0.2, 0.6, 2])
+"""How far past each end of the scores a bound may lie, in distances from that end to the median."""
+
+_CORES = np.array([0.25, 0.5, 1, 2])
+"""How wide the part is that a transform for long tails leaves alone, in interquartile ranges."""
+
+_TEMPERATURE = 4
+"""Transforms are weighted by this root of their likelihood, since no class is really Gaussian."""
+
 
 def rank(sample: Sample, position: Floats) -> Floats:
     """The probit of `u`."""
@@ -45,6 +54,33 @@ def box_cox(sample: Sample, position: Floats) -> Floats:
     fit = _POWERS * (shares @ np.log(middles)).sum() - np.log(variances + 1e-12).sum(1) / 2
     line = score(sample, position) / max(median, 1e-60) + _OFFSET
     return _unit(boxcox(line, _POWERS[fit.argmax()]))
+
+
+def johnson(sample: Sample, position: Floats) -> Floats:
+    """A mean of Johnson's transforms, weighted by how nearly Gaussian each makes both classes.
+
+    They serve scores that are bounded at one end, at both or at neither, and long tails.
+    """
+    halves = score(sample, np.arange(2 * sample.scale.size + 1) / 2)
+    levels = 0.25, 0.5, 0.75, sample.u[[1, -2]].mean()  # a median that ignores atoms at the ends
+    *quartiles, median = np.interp(levels, sample.u, halves[::2])
+    under, over = (np.append(_REACHES * max(d, 1e-60), 1e4)[:, None] for d in (median, 1 - median))
+    cores = _CORES[:, None] * max(quartiles[2] - quartiles[0], 1e-60)
+
+    def transforms(x: Floats) -> Floats:
+        bounded = np.log(x + under)[:, None] - np.log(1 - x + over)
+        tailed = np.arcsinh((x - np.reshape(quartiles, (3, 1, 1))) / cores)
+        return np.vstack([*bounded, *tailed])
+
+    values = transforms(halves)
+    low, span = values[:, :1], values[:, -1:] - values[:, :1]
+    widths, middles = np.diff(values[:, ::2]) / span, (values[:, 1::2] - low) / span
+    shares = urns.per_cell(sample.rates[:, 0]).clip(0)
+    squares = (middles[:, None] - (middles @ shares.T)[..., None]) ** 2 + widths[:, None] ** 2 / 12
+    variances = (squares * shares).sum(2)
+    fit = np.log(widths.clip(1e-300)) @ shares.sum(0) - np.log(variances + 1e-300).sum(1) / 2
+    weights = np.exp((fit - fit.max()) * 2 / (1 / sample.effective).sum() / _TEMPERATURE)
+    return _unit(weights @ ((transforms(score(sample, position)) - low) / span))
 
 
 def tails(sample: Sample, position: Floats) -> Floats:

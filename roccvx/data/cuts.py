@@ -1,5 +1,7 @@
 """Where to cut a long tally into the hundred or so cells that smooth methods see."""
 
+from typing import Literal
+
 import numpy as np
 from scipy.special import ndtr, ndtri
 
@@ -19,17 +21,19 @@ def cuts(above: Numbers, sizes: Floats, scale: Scale) -> Ints:
     """Positions even in each class's own probit rate, and even in the score.
 
     The first kind resolves low error rates, which need not lie in the tails of the pooled
-    scores. The second shows a valley between two modes, which ranks hide.
+    scores. The second shows a valley between two modes, which ranks hide. Mirrored scores get
+    mirrored cuts.
     """
     if scale.size <= _FEW_STEPS:
         return np.arange(scale.size + 1)
     found = [np.array([0, scale.size]), _even_in_score(scale, _levels(sizes.sum()) // 2)]
     for masses, size in zip(above, sizes, strict=True):
-        reach = -ndtri(0.5 / (size + 1))
-        found.append(_first_within(masses, ndtr(np.linspace(-reach, reach, _levels(size)))))
-        step = _first_within(masses, np.arange(0, 1, _HEAVY)) - 1
+        reach, half = -ndtri(0.5 / (size + 1)), (_levels(size) + 1) // 2
+        tails = _masses(masses, ndtr(np.linspace(-reach, reach, 2 * half)[:half]))
+        found += [_first(masses, tails, "right"), _first(masses, masses[0] - tails, "left") - 1]
+        step = _first(masses, _masses(masses, np.arange(0, 1, _HEAVY)), "right") - 1
         heavy = step[masses[step] - masses[step + 1] > max(_HEAVY, 1.5 / size) * masses[0]]
-        found += [heavy, heavy + 1, step[:1] + 1]
+        found += [heavy, heavy + 1]
     edges = np.unique(np.concatenate(found))
     if isinstance(scale, Steps) and scale.exact:
         for _ in range(_MOST_HALVINGS):
@@ -41,7 +45,8 @@ def cuts(above: Numbers, sizes: Floats, scale: Scale) -> Ints:
 
 def _uneven(edges: Ints, above: Numbers, sizes: Floats, scale: Steps) -> Ints:
     """The middle step of each cell whose cases crowd to one side, as they do beside a gap."""
-    places = np.stack([edges[:-1], (edges[:-1] + edges[1:]) // 2, edges[1:]])
+    sums = edges[:-1] + edges[1:]
+    places = np.stack([edges[:-1], (sums + (sums < scale.size)) // 2, edges[1:]])
     low, middle, high = scale.gap(places) / 2
     first, half, last = above[:, places].swapaxes(0, 1) * (sizes / above[:, 0])[:, None]
     held = first - last
@@ -63,10 +68,14 @@ def _levels(size: float) -> int:
     return int(min(max(8 + 6 * size**0.2, 1.5 * size**0.35), _MOST_LEVELS))
 
 
-def _first_within(above: Numbers, rates: Floats) -> Ints:
-    """The first position at which at most each rate of a class is left."""
-    limits = (rates * above[0]).astype(above.dtype)
-    return np.asarray(above.size - above[::-1].searchsorted(limits, "right"))
+def _masses(above: Numbers, rates: Floats) -> Numbers:
+    """Those shares of a class, rounded down if it is counted in whole cases."""
+    return np.asarray(rates * above[0]).astype(above.dtype)
+
+
+def _first(above: Numbers, limits: Numbers, side: Literal["left", "right"]) -> Ints:
+    """The first position with less than each limit left of a class; from the right, at most."""
+    return np.asarray(above.size - above[::-1].searchsorted(limits, side))
 
 
 def _even_in_score(scale: Scale, count: int) -> Ints:

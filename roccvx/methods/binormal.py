@@ -68,6 +68,7 @@ class Binormal(Method):
 
 class BinormalFitter(Fitter):
     path: Smooth
+    presumes = True
 
     def __init__(self, sample: Sample) -> None:
         self.sample, self.cuts = sample, _categories(sample)

@@ -45,21 +45,18 @@ class Logistic:
         """Coefficients near the optimum, from the cells' own log odds."""
         prior = chances(np.full((1, 1), self.offset))
         odds = np.log((counts[1] + prior[1]) / (counts[0] + prior[0]))
-        return self._step(counts, smoothing, odds, np.zeros(1))[0]
+        return self._step(counts, smoothing, odds)[0]
 
-    def fit(
-        self, counts: Floats, smoothing: Floats, c: Floats, tilt: Floats, tolerance: float
-    ) -> Floats:
-        """Minimise the objective plus ``tilt @ c``, from `c`, halving any step that would climb."""
+    def fit(self, counts: Floats, smoothing: Floats, c: Floats, tolerance: float) -> Floats:
+        """Minimise the objective from `c`, halving any step that would climb."""
 
         def value_at(trial: Floats, rows: Ints) -> Floats:
-            value = self.objective(counts[:, rows], smoothing[rows], trial)
-            return np.asarray(value + np.vecdot(tilt[rows], trial))
+            return self.objective(counts[:, rows], smoothing[rows], trial)
 
         found, rows = np.empty(c.shape), np.arange(len(c))
         value = value_at(c, rows)
         for _ in range(_MOST_STEPS):
-            aim, hessians = self._step(counts[:, rows], smoothing[rows], self._odds(c), tilt[rows])
+            aim, hessians = self._step(counts[:, rows], smoothing[rows], self._odds(c))
             found[rows], step = aim, aim - c
             promise = _quadratic(hessians + self.program.penalty(smoothing[rows]), step)
             if not (busy := promise > tolerance + 1e-12 * abs(value)).any():
@@ -89,6 +86,10 @@ class Logistic:
         information = self._gram(counts.sum(0) * (negative * positive + _LEAST_VARIANCE))
         return information + self.program.penalty(smoothing)
 
+    def roots(self, counts: Floats, smoothing: Floats, c: Floats) -> Floats:
+        """Square roots of the inverse Hessians, which are the coefficients' covariances."""
+        return np.asarray(np.linalg.inv(np.linalg.cholesky(self.hessian(counts, smoothing, c))).mT)
+
     def freedom(self, counts: Floats, smoothing: Floats, c: Floats) -> Floats:
         """The effective number of coefficients."""
         held = np.linalg.solve(self.hessian(counts, smoothing, c), self.program.penalty(smoothing))
@@ -105,15 +106,13 @@ class Logistic:
         size = self.design.shape[1]
         return np.asarray(weights @ self._products).reshape(-1, size, size)
 
-    def _step(
-        self, counts: Floats, smoothing: Floats, odds: Floats, tilt: Floats
-    ) -> tuple[Floats, Floats]:
+    def _step(self, counts: Floats, smoothing: Floats, odds: Floats) -> tuple[Floats, Floats]:
         """The minimum of the loss's quadratic model at some log odds, and that model's Hessian."""
         negative, positive = chances(odds)
         weights = (counts[0] + counts[1]) * (negative * positive + _LEAST_VARIANCE)
         pull = counts[0] * positive - counts[1] * negative - weights * (odds - self.offset)
         hessians = self._gram(weights)
-        return self.program.minimise(hessians, pull @ self.design + tilt, smoothing), hessians
+        return self.program.minimise(hessians, pull @ self.design, smoothing), hessians
 
 
 def chances(odds: Floats) -> Floats:

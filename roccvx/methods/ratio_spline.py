@@ -1,58 +1,49 @@
 """The log likelihood ratio of the paper's equation (7), as a penalised spline."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from roccvx.arrays import Bools, Floats, Ints
-from roccvx.convex.declarations import Expression, LogRatio, Model
+from roccvx.convex.declarations import Model
 from roccvx.convex.one import check_solver
-from roccvx.convex.program import Constraints, Program
+from roccvx.convex.program import Constraints
 from roccvx.data import axes, checks
 from roccvx.data.sample import LEAST_WIDTH, Sample
-from roccvx.data.scales import Edges
 from roccvx.errors import InputError
 from roccvx.methods.evidence import Expansion, log_evidence
-from roccvx.methods.logistic import Logistic, chances
+from roccvx.methods.families import BY_RANK, BY_SCORE, Family
+from roccvx.methods.logistic import chances
 from roccvx.methods.method import Method, check_callable
 from roccvx.methods.pooled import pooled_smoother
-from roccvx.paths.basis import even_cubics
 from roccvx.paths.smooth import Smooth
 from roccvx.selection.blend import blend_weights
 from roccvx.selection.fitter import Component, Fitter
-
-_SIZE = 15
-"""Coefficients for up to a few thousand cases. Beyond that they grow with the sample."""
-
-_SMOOTHINGS = np.logspace(3, -2, 7)
-"""From all but a straight line to all but no penalty, for a basis of that size."""
-
-_TENSIONS = 0.012, 0.4
-"""The first is too slight to be felt. The second levels the ratio off where cases are sparse, as
-that of a real detector often does."""
 
 _EXACT, _ENOUGH = 1e-9, 3e-2
 """Newton's method takes one last step once a step promises less log likelihood than this: the
 first for a fit, the second for a replicate, whose error is then far under its sampling noise."""
 
-_HEAD_START = {"score": 2.6}
-"""Taken off an axis's loss. The other two are read from the data, and carry some of its noise."""
-
-_USUAL_SPREAD = 0.16
-"""The mean distance of Gaussian scores from their median, as a share of their range."""
+_DOUBT = 0.7
+"""The best threshold follows from each class's expected chance, not from its likeliest. That is
+taken as the mean at so many standard errors to either side of the fit."""
 
 _CONTENDERS = 30.0
 """A candidate whose loss is this much over the least is not offered to replicates."""
+
+_UNDERSMOOTHING = 0.03
+"""Resampling shows a fit's variance but not its bias. Replicates keep only this share of the
+smoothing, which trades most of the one for the other."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class RatioSpline(Method):
     """Logistic regression of the label on a cubic spline, with penalties on its differences.
 
-    The spline is fitted along the ranks, the score and its Box-Cox transform, at a range of
-    penalties. The fits are blended by their Laplace evidence.
+    The spline is fitted along the ranks, the score and a transform of it towards the Gaussian, at
+    a range of penalties. The fits are blended by their Laplace evidence.
 
     Parameters
     ----------
@@ -93,69 +84,27 @@ class RatioSpline(Method):
         return _RatioFitter(self, sample)
 
 
-class _Family:
-    """The candidates that share an axis and a tension. The axis is read at each edge and middle."""
-
-    def __init__(
-        self,
-        method: RatioSpline,
-        sample: Sample,
-        name: str,
-        axis: Floats,
-        size: int,
-        tension: float,
-    ) -> None:
-        self.name, self.axis, self.tension, self.scale = name, axis, tension, sample.scale
-        self.basis = even_cubics(axis, size)
-        declaration = LogRatio(size, bool(method.concave), tension)
-        program = Program(declaration, self.expressions, method.constraints, method.solver)
-        offset = float(np.log(sample.effective[1] / sample.effective[0]))
-        self.regression = Logistic(self.basis[1::2].copy(), offset, program)
-
-        # Where outliers squeeze the data together the penalties allow less slope across it, and
-        # the evidence would reward that as simplicity.
-        middles, shares = axis[1::2], np.diff(sample.u)
-        spread = abs(middles - np.interp(0.5, sample.u, axis[::2])) @ shares
-        self.handicap = -2 * np.log(np.clip(spread, 1e-12, _USUAL_SPREAD)) - _HEAD_START.get(
-            name, 0
-        )
-
-    def expressions(self, c: Expression) -> dict[str, Callable[..., Expression]]:
-        def log_ratio(score: Floats) -> Expression:
-            position = self.scale.centre(checks.floats("score", score))
-            along = np.interp(2 * position, np.arange(self.axis.size), self.axis)
-            return even_cubics(along, c.size) @ c
-
-        return {"log_ratio": log_ratio}
-
-    @property
-    def knots(self) -> Floats:
-        even = np.linspace(0, 1, self.basis.shape[1] - 2)[1:-1]
-        places = np.interp(even, self.axis, np.arange(self.axis.size) / 2)
-        scale = self.scale
-        return np.sort(scale.orient(scale.along(places))) if isinstance(scale, Edges) else places
-
-
 class _RatioFitter(Fitter):
     """Candidates are numbered by family, then by smoothing."""
 
     path: Smooth
-    draws_bias = True
+    undersmooths = True
 
     def __init__(self, method: RatioSpline, sample: Sample) -> None:
         self.sample, self.solver, self.spread = sample, method.solver, pooled_smoother(sample)
-        size = max(_SIZE, round(_SIZE * (min(sample.effective.min(), 1e8) / 2000) ** 0.12))
-        ladder = _SMOOTHINGS * (size / _SIZE) ** 3
-        ladder = ladder if method.smoothing is None else np.array([float(method.smoothing)])
+        self.presumes = method.constraints is not None
+        self.free = not (self.presumes or method.concave)
+        shapes = BY_RANK + BY_SCORE * axes.has_scores(sample)
+        shapes = [shape for shape in shapes if shape.order == 2 or method.smoothing is None]
         halves = np.arange(2 * sample.scale.size + 1) / 2
-        self.families = [
-            _Family(method, sample, guide.__name__, axis, size, tension)
-            for guide in [axes.rank] + [axes.box_cox, axes.score] * axes.has_scores(sample)
-            for axis in [guide(sample, halves)]
-            for tension in _TENSIONS
-        ]
-        self.size, self.family = size, np.arange(len(self.families)).repeat(ladder.size)
-        self.smoothing = np.tile(ladder, len(self.families))
+        along = {guide: guide(sample, halves) for guide in {shape.guide for shape in shapes}}
+        options = bool(method.concave), method.constraints, method.solver
+        self.families = [Family(sample, shape, along[shape.guide], *options) for shape in shapes]
+        given = None if method.smoothing is None else np.array([float(method.smoothing)])
+        ladders = [family.ladder if given is None else given for family in self.families]
+        self.smoothing = np.concatenate(ladders)
+        self.family = np.arange(len(ladders)).repeat([ladder.size for ladder in ladders])
+        self.handicaps = np.array([shape.handicap for shape in shapes])[self.family]
         self.path, self.coefficients, self.losses = self._blend(sample)
 
     @property
@@ -166,11 +115,12 @@ class _RatioFitter(Fitter):
             freedom = family.regression.freedom(self.sample.counts, smoothing, c)
             component = Component(
                 method="ratio_spline",
-                placement=family.name,
+                placement=family.shape.guide.__name__,
                 degree=3,
                 knots=family.knots,
                 smoothing=smoothing.item(),
-                tension=family.tension,
+                tension=family.shape.tension,
+                order=family.shape.order,
                 coefficients=c[0],
                 parameters=self.sample.scale.size - 2 + freedom.item(),
                 loss=float(self.losses[0, index]),
@@ -180,23 +130,25 @@ class _RatioFitter(Fitter):
         return components
 
     def refit(self, batch: Sample, rng: np.random.Generator | None = None) -> Smooth:
-        """Each replicate draws one candidate by its own evidence, and a target for its penalty."""
+        """Each replicate draws one candidate by its own evidence, and undersmooths it."""
         if rng is None:
             return self._blend(batch)[0]
-        contenders, expansion = self._contenders
-        drawn, tilt, c = expansion.draw(batch.counts, rng)
+        contenders, as_fitted, rough = self._contenders
+        # The handicaps favour what is usually right, but an interval must hold the rest too.
+        losses = (self.losses[0] - self.handicaps)[contenders] + as_fitted.losses(batch.counts)
+        drawn = (rng.gumbel(size=losses.shape) - losses / 2).argmax(1)
+        c = rough.first_step(batch.counts, drawn) if self.free else rough.coefficients[drawn]
         which = contenders[drawn]
         for family, rows in self._grouped(which):
-            regression, smoothing = family.regression, self.smoothing[which[rows]]
-            start = c[rows] if regression.program.unconstrained else self.coefficients[which[rows]]
-            c[rows] = regression.fit(batch.counts[:, rows], smoothing, start, tilt[rows], _ENOUGH)
-        return self._paths(which, c, batch.counts)
+            smoothing = _UNDERSMOOTHING * self.smoothing[which[rows]]
+            c[rows] = family.regression.fit(batch.counts[:, rows], smoothing, c[rows], _ENOUGH)
+        return self._paths(chances(self._odds(which, c)), batch.counts)
 
     def model(self, component: int) -> Model:
         regression = self.families[int(self.family[component])].regression
         return regression.model(self.sample.counts[:, 0], self.smoothing[component])
 
-    def _grouped(self, which: Ints) -> Iterator[tuple[_Family, Bools]]:
+    def _grouped(self, which: Ints) -> Iterator[tuple[Family, Bools]]:
         """Each family that some of these candidates belong to, and which those are."""
         for number, family in enumerate(self.families):
             if (rows := self.family[which] == number).any():
@@ -206,36 +158,47 @@ class _RatioFitter(Fitter):
         """Fit every candidate to every member: the blends, the coefficients and the losses."""
         which = np.tile(np.arange(self.family.size), batch.batch)
         counts, smoothing = batch.counts.repeat(self.family.size, axis=1), self.smoothing[which]
-        c, losses = np.zeros((which.size, self.size)), np.empty(which.size)
+        c, losses = np.zeros((which.size, self.families[0].size)), self.handicaps[which] + 0.0
+        errors = np.zeros((which.size, self.families[0].axis.size))
         for family, rows in self._grouped(which):
             regression, given = family.regression, (counts[:, rows], smoothing[rows])
             if self.solver and batch is self.sample:
                 c[rows] = [self.model(index).coefficients.value for index in which[rows]]
             else:
-                start = regression.start(*given)
-                c[rows] = regression.fit(*given, start, np.zeros(start.shape), _EXACT)
-            losses[rows] = family.handicap - 2 * log_evidence(regression, *given, c[rows])
-        table = losses.reshape(batch.batch, -1)
-        return self._paths(which, c, counts).averaged(blend_weights(table, axis=1)), c, table
+                c[rows] = regression.fit(*given, regression.start(*given), _EXACT)
+            losses[rows] += family.squeeze - 2 * log_evidence(regression, *given, c[rows])
+            if self.free:
+                whitened = family.basis @ regression.roots(*given, c[rows])
+                errors[rows] = _DOUBT * np.sqrt(np.vecdot(whitened, whitened))
+        odds, table = self._odds(which, c), losses.reshape(batch.batch, -1)
+        paths = self._paths((chances(odds - errors) + chances(odds + errors)) / 2, counts)
+        return paths.averaged(blend_weights(table, axis=1)), c, table
 
-    def _paths(self, which: Ints, c: Floats, counts: Floats) -> Smooth:
-        """Share each cell's cases between the classes, by a quadratic in the position."""
-        odds = np.empty((which.size, 2 * counts.shape[2] + 1))
+    def _odds(self, which: Ints, c: Floats) -> Floats:
+        """The log odds of a positive at each cell's edges and middle."""
+        odds = np.empty((which.size, self.families[0].axis.size))
         for family, rows in self._grouped(which):
             odds[rows] = c[rows] @ family.basis.T + family.regression.offset
-        shares = chances(odds)
+        return odds
+
+    def _paths(self, shares: Floats, counts: Floats) -> Smooth:
+        """Share each cell's cases between the classes, by a quadratic in the position."""
         pooled = (counts[0] + counts[1]) @ self.spread + LEAST_WIDTH * self.sample.effective.sum()
         flows = _parabolas(shares[..., :-1:2], shares[..., 1::2], shares[..., 2::2]) * pooled
         return Smooth.integrate(np.arange(pooled.shape[1] + 1.0), flows)
 
     @cached_property
-    def _contenders(self) -> tuple[Ints, Expansion]:
+    def _contenders(self) -> tuple[Ints, Expansion, Expansion]:
+        """The candidates that replicates draw from, expanded as fitted and as undersmoothed."""
         which = np.flatnonzero(self.losses[0] <= self.losses.min() + _CONTENDERS)
-        fits = [
-            (family.regression, self.smoothing[which[rows]], self.coefficients[which[rows]])
-            for family, rows in self._grouped(which)
-        ]
-        return which, Expansion(self.sample.counts, fits, self.losses[0, which])
+        counts, as_fitted, rough = self.sample.counts, [], []
+        for family, rows in self._grouped(which):
+            regression, smoothing = family.regression, self.smoothing[which[rows]]
+            c, less = self.coefficients[which[rows]], _UNDERSMOOTHING * smoothing
+            as_fitted.append((regression, smoothing, c))
+            refitted = regression.fit(counts.repeat(len(c), axis=1), less, c, _ENOUGH)
+            rough.append((regression, less, refitted))
+        return which, Expansion(counts, as_fitted), Expansion(counts, rough)
 
 
 def _parabolas(start: Floats, mean: Floats, end: Floats) -> Floats:

@@ -70,6 +70,7 @@ class RisingFitter(Fitter, ABC):
         self.sample, self.axis, self.basis, self.placement = sample, axis, basis, placement
         self.options, self.atoms = options, np.zeros(0, np.int64) if atoms is None else atoms
         self.efficient = options.efficient and sample.counted
+        self.presumes = options.constraints is not None
         self.size = basis.size + self.atoms.size
         edges = np.arange(axis.size, dtype=np.float64)
         self.breaks = np.union1d(edges, np.interp(np.setdiff1d(basis.knots, axis), axis, edges))

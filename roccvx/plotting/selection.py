@@ -17,7 +17,7 @@ _LEAST_AREA, _FULL_AREA = 8, 500
 _CONTENDERS = 5
 """The axis is linear up to about the loss of this many candidates, and logarithmic beyond."""
 
-_AXES = {"box_cox": "by Box-Cox score", "given": "given knots"}
+_AXES = {"box_cox": "by Box-Cox score", "johnson": "by Johnson score", "given": "given knots"}
 
 
 class Candidate(Protocol):

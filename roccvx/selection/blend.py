@@ -46,6 +46,7 @@ class Blend(Fitter):
         akaike: Floats | None = None,
     ) -> None:
         self.fitters, self.sample, self.rule = fitters, sample, rule
+        self.presumes = any(fitter.presumes for fitter in fitters)
         self.loss = loss if sample.counted else point_loss
         train, held = sample.folds(folds) if isinstance(folds, int) else scores.split(sample, folds)
         # A splitter may hold each case out several times, or only some cases once.

@@ -23,13 +23,15 @@ class Component:
     ----------
     method : str
     placement : str
-        The axis on which the knots are even: "rank", "box_cox", "score" or "tails". Otherwise
-        "given", or "edges" for a spline through every point.
+        The axis on which the knots are even: "score", "johnson", "box_cox", "rank" or "tails".
+        Otherwise "given", or "edges" for a spline through every point.
     degree : int or None
     knots : array
         The interior knots: values of `u` for a ROC spline, scores where there are any for the rest.
     smoothing, tension : float or None
-        A ratio spline's penalties on its second and its first differences.
+        A ratio spline's penalties on its differences of some order, and on its first differences.
+    order : int or None
+        That order: 2 or 3.
     coefficients : array
         A column for each class, or a ratio spline's one vector.
     parameters : float
@@ -46,6 +48,7 @@ class Component:
     knots: Floats = field(default_factory=lambda: np.zeros(0))
     smoothing: float | None = None
     tension: float | None = None
+    order: int | None = None
     coefficients: Floats = field(default_factory=lambda: np.zeros(0))
     parameters: float
     loss: float | None = None
@@ -58,7 +61,7 @@ class Component:
             return self.method
         size = f"degree {self.degree}, {self.knots.size} knots"
         if self.smoothing is not None:
-            size = f"smoothing {self.smoothing:.3g}, tension {self.tension:.2g}"
+            size = f"order {self.order}, smoothing {self.smoothing:.3g}, tension {self.tension:.2g}"
         return f"{self.method}, {size}" + (f", by {self.placement}" if self.knots.size else "")
 
     def __repr__(self) -> str:
@@ -72,8 +75,11 @@ class Fitter(ABC):
     path: Path
     """The fit to the sample itself."""
 
-    draws_bias = False
-    """Whether its replicates carry the bias of smoothing as well as the variance."""
+    undersmooths = False
+    """Whether its replicates are smoothed less than it is."""
+
+    presumes = False
+    """Whether the user imposed a model or constraints, which its intervals then take as true."""
 
     @property
     @abstractmethod

@@ -13,6 +13,7 @@ from roccvx import records
 from roccvx.arrays import Floats
 from roccvx.display import Tabular
 from roccvx.paths.path import Path
+from roccvx.uncertainty.limits import from_angles, to_angles
 from roccvx.uncertainty.replicates import Batch, Replicates
 
 GRID = np.union1d(np.sin(np.linspace(0, np.pi / 2, 201)) ** 2, np.geomspace(1e-8, 1e-3, 31))
@@ -65,39 +66,31 @@ def simultaneous(path: Path, replicates: Replicates, level: float, grid: Floats)
     even = np.linspace(0, 1, _PROBES * _FINER + 1)
     reached = [path.reach(mix, np.sin(even * np.pi / 2) ** 2)[0] for mix in ((1.0, 0), (0, 1.0))]
     position = np.unique(np.concatenate([*reached, even * replicates.cells.scale.size]))[::-1]
-    x, y = units * _angles(path.rates(position)[:, 0])
+    x, y = units * to_angles(path.rates(position)[:, 0])
 
     def stray(batch: Batch) -> Floats:
-        their_x, their_y = units[..., None] * _angles(batch.path.rates(position[::_FINER]))
+        their_x, their_y = units[..., None] * to_angles(batch.path.rates(position[::_FINER]))
         return np.asarray(
             abs(their_y - their_x - np.interp(their_x + their_y, x + y, y - x)).max(1)
         )
 
     shift = np.quantile(replicates.map(stray) / 2, level, method="higher")
     shift = max(_ALLOWANCE * shift, np.sqrt(-np.log(1 - level)))
-    wanted = units[0] * _angles(grid)
+    wanted = units[0] * to_angles(grid)
     low, high = (np.interp(wanted + by, x, y, left=0) + by for by in (-shift, shift))
     if (cells := replicates.cells).kind == "scores":
-        x, y = units * _angles(cells.rates[:, 0, ::-1])
+        x, y = units * to_angles(cells.rates[:, 0, ::-1])
         low = np.minimum(low, np.interp(wanted - _MARGIN, x, y, left=0) - _MARGIN)
         high = np.maximum(high, np.interp(wanted + _MARGIN, x, y) + _MARGIN)
-    low, high = _rates(np.stack([low, high]) / units[1])
+    low, high = from_angles(np.stack([low, high]) / units[1])
     return Band(grid, np.where(grid == 1, 1.0, low), high, level, simultaneous=True)
 
 
 def region(rates: Floats, level: float) -> Floats:
     """The FPR and TPR around an ellipse that holds a share of the replicates' points."""
-    angles = _angles(rates)
+    angles = to_angles(rates)
     centre = angles.mean(1, keepdims=True)
     root = np.linalg.cholesky(np.cov(angles) + 1e-12 * np.eye(2))
     radius = np.quantile(np.hypot(*np.linalg.solve(root, angles - centre)), level)
     turn = np.linspace(0, 2 * np.pi, 101)
-    return _rates(centre + radius * root @ np.stack([np.cos(turn), np.sin(turn)]))
-
-
-def _angles(rates: Floats) -> Floats:
-    return np.asarray(np.arcsin(np.sqrt(rates.clip(0, 1))))
-
-
-def _rates(angles: Floats) -> Floats:
-    return np.asarray(np.sin(angles.clip(0, np.pi / 2)) ** 2)
+    return from_angles(centre + radius * root @ np.stack([np.cos(turn), np.sin(turn)]))

@@ -15,7 +15,7 @@ from roccvx.operating.reading import Reader
 from roccvx.paths.areas import Span, Strip
 from roccvx.paths.path import Path
 from roccvx.paths.polyline import Polyline
-from roccvx.uncertainty import bands, limits, points
+from roccvx.uncertainty import bands, choices, limits, points
 from roccvx.uncertainty.area import area_interval
 from roccvx.uncertainty.bands import Band
 from roccvx.uncertainty.interval import Interval
@@ -85,11 +85,7 @@ class Bootstrap:
         observed = Polyline(data.above).rates(data.scale.locate(value)).ravel()
         sizes = replicates.sizes.effective
         if data.units is not None:
-            drawn = replicates.map(
-                lambda batch: (
-                    Polyline(replicates.sample(batch.index).above).rates(position)[..., 0].T
-                )
-            )
+            drawn = replicates.map(lambda batch: batch.observed.rates(position)[..., 0].T)
             sizes = observed * (1 - observed) / np.maximum(drawn.var(0), 1e-300)
             sizes = np.where(observed % 1, sizes, replicates.sizes.independent)
             sizes = sizes.clip(1, replicates.sizes.cases)
@@ -106,7 +102,7 @@ class Bootstrap:
 
         def table(batch: Batch) -> Floats:
             left_out = Polyline(replicates.sample(batch.index, left_out=True).above)
-            rule = points.choose(replicates, applied, batch)[1]
+            rule = choices.choose(replicates, applied, batch)[1]
             return np.hstack([*left_out.rates(rule), batch.prevalence])
 
         fpr, tpr, prevalence = replicates.map(table).T

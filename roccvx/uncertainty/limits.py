@@ -30,15 +30,10 @@ def rate(
     """The same for a class's rate. No resample shows errors that the data lacks, so the interval
     also holds every rate at which so many cases could well have shown none."""
     interval = percentile(estimate, replicates, level, tails)
-    if fixed(interval):
+    if 0 < estimate < 1 and interval.high - interval.low < 1e-9:  # a target fixes it
         return interval
     least = float(unseen(level, size))
     return replace(interval, low=min(interval.low, 1 - least), high=max(interval.high, least))
-
-
-def fixed(interval: Interval) -> bool:
-    """Whether a rate is the same in every replicate because a target sets it."""
-    return 0 < interval.estimate < 1 and interval.high - interval.low < 1e-9
 
 
 def spanning(interval: Interval, other: Interval) -> Interval:
@@ -60,3 +55,12 @@ def binomial(estimate: float, observed: float, size: float, level: float) -> Int
     high = betainccinv(hits + 1, misses, tail) if misses > 1e-9 else 1.0
     error = math.sqrt(max(observed * (1 - observed), 0) / size)
     return Interval(estimate, float(min(low, estimate)), float(max(high, estimate)), error, level)
+
+
+def to_angles(rates: Floats) -> Floats:
+    """The scale on which a counted rate's noise is the same everywhere."""
+    return np.asarray(np.arcsin(np.sqrt(rates.clip(0, 1))))
+
+
+def from_angles(angles: Floats) -> Floats:
+    return np.asarray(np.sin(angles.clip(0, np.pi / 2)) ** 2)

@@ -8,25 +8,17 @@ import numpy as np
 from roccvx import records
 from roccvx.arrays import Floats
 from roccvx.display import Tabular, flat, stacked
-from roccvx.operating import search
 from roccvx.operating.criterion import Criterion, Prior, resolve
 from roccvx.operating.expected_gain import Bayes
 from roccvx.operating.point import OperatingPoint, figures
 from roccvx.paths.path import Path
-from roccvx.uncertainty import bands, limits
+from roccvx.paths.smooth import Smooth
+from roccvx.uncertainty import bands, choices, limits, tangency
 from roccvx.uncertainty.interval import Interval
-from roccvx.uncertainty.replicates import Batch, Replicates
+from roccvx.uncertainty.replicates import Replicates
 
 _WORTH_A_NOTE = 0.025
 """A share of the replicates that can move an end of the usual interval."""
-
-_TANGENCY_TAILS = 1.33
-"""Replicates that draw their own bias overstate how far a tangency's rates move. In the coverage
-study, leaving this many times as many in each tail brings them nearer their level."""
-
-_FEW_ERRORS = 4
-"""With fewer errors than this, each replicate's optimum dodges those that it drew. So the worse end
-of the rate also reaches what the fitted curve gives at the replicates' thresholds."""
 
 _DISTANT = 0.1
 """Two clusters of replicates are distant optima if this much of `u` lies all but empty between."""
@@ -92,13 +84,6 @@ class PointInterval(Tabular):
         return "\n".join([repr(self.point), *rows, *self.notes])
 
 
-def choose(replicates: Replicates, criterion: Criterion, batch: Batch) -> tuple[Floats, Floats]:
-    """The best position on each curve of a batch, and that of its threshold."""
-    scale = replicates.cells.scale
-    position = search.search(batch.path, scale, criterion, batch.prevalence)
-    return position, search.rule(batch.path, scale, criterion, batch.prevalence, position)
-
-
 def point_interval(
     point: OperatingPoint,
     path: Path,
@@ -108,37 +93,32 @@ def point_interval(
     level: float,
 ) -> PointInterval:
     """The intervals about a `point` that a criterion chose on a `path`."""
-
-    def table(batch: Batch) -> Floats:
-        position, rule = choose(replicates, criterion, batch)
-        return np.hstack([*batch.path.rates(position), position, rule, batch.prevalence])
-
-    fpr, tpr, position, rule, prevalence = replicates.map(table).T
-    scale, sizes = replicates.cells.scale, replicates.sizes.effective
-    drawn: dict[str, Any] = figures(fpr, tpr, resolve(prior, prevalence))
-    drawn["gain"] = criterion.gain(fpr, tpr, prevalence)
-    drawn["threshold"] = scale.threshold(rule).astype(np.float64) if scale.has_thresholds else None
+    cells, sizes = replicates.cells, replicates.sizes.effective
+    if isinstance(criterion, Bayes) and isinstance(path, Smooth) and not replicates.fitter.presumes:
+        drawn = tangency.draw(replicates, criterion, path)
+    else:
+        drawn = choices.draw(replicates, criterion)
+    (fpr, tpr), scale = drawn.rates, cells.scale
+    values: dict[str, Any] = figures(fpr, tpr, resolve(prior, drawn.prevalence))
+    values["gain"] = drawn.gain
+    values["threshold"] = (
+        scale.threshold(drawn.rule).astype(float) if scale.has_thresholds else None
+    )
     found: dict[str, Any] = {
-        name: None if estimate is None else limits.percentile(estimate, values, level)
-        for name, values in drawn.items()
+        name: None if estimate is None else limits.percentile(estimate, values[name], level)
+        for name in values
         for estimate in [getattr(point, name)]
     }
-    corner_share = float(np.mean((rule == 0) | (rule == scale.size)))
-    tails = _TANGENCY_TAILS if replicates.fitter.draws_bias and isinstance(criterion, Bayes) else 1
-    classes = zip(("fpr", "tpr"), (fpr, tpr), path.rates(position)[:, 0], sizes, strict=True)
-    for name, rates, fitted, size in classes:
-        found[name] = interval = limits.rate(getattr(point, name), rates, level, size, tails)
-        wider = limits.spanning(interval, limits.percentile(interval.estimate, fitted, level))
-        errors, end = (point.fpr, "high") if name == "fpr" else (point.fnr, "low")
-        if errors * size < _FEW_ERRORS and not limits.fixed(interval):
-            found[name] = replace(interval, **{end: getattr(wider, end)})
-    _follow_rates(found, point, criterion, replicates.cells.prevalence, level, sizes)
+    for name, size, tails in zip(("fpr", "tpr"), sizes, drawn.tails, strict=True):
+        found[name] = limits.rate(getattr(point, name), values[name], level, size, tails)
+    _follow_rates(found, point, criterion, cells.prevalence, level, sizes)
 
+    corners = np.mean(drawn.rule == 0), np.mean(drawn.rule == scale.size)
     shares = {
-        "call everything positive": np.mean(rule == 0),
-        "call nothing positive": np.mean(rule == scale.size),
+        "call everything positive": corners[0],
+        "call nothing positive": corners[1],
         "have no point that meets the criterion, and give the nearest": np.mean(
-            ~criterion.met(fpr, tpr, prevalence)
+            ~criterion.met(fpr, tpr, drawn.prevalence)
         ),
     }
     notes = [f"{s:.0%} of resamples {what}." for what, s in shares.items() if s >= _WORTH_A_NOTE]
@@ -147,10 +127,10 @@ def point_interval(
     return PointInterval(
         point=point,
         **found,
-        corner_share=corner_share,
+        corner_share=float(sum(corners)),
         split=bool(split),
         notes=tuple(notes),
-        _rates=np.stack([fpr, tpr]),
+        _rates=drawn.rates,
     )
 
 

@@ -14,6 +14,7 @@ from roccvx.data.cases import CLASSES
 from roccvx.data.sample import Sample
 from roccvx.errors import InputError
 from roccvx.paths.path import Path
+from roccvx.paths.polyline import Polyline
 from roccvx.selection.fitter import Fitter
 
 Seed: TypeAlias = int | np.random.Generator | np.random.SeedSequence | None
@@ -32,10 +33,11 @@ _PATIENCE = 1.0
 
 @dataclass(frozen=True, eq=False)
 class Batch:
-    """Some replicates' curves, and the share of positives of each, as a column."""
+    """Some replicates, as fitted and as counted, and their shares of positives as a column."""
 
     index: int
     path: Path
+    observed: Polyline
     prevalence: Floats
 
 
@@ -91,7 +93,7 @@ class Replicates:
         negatives, positives = totals / totals.sum() * self.sizes.pooled
         prevalence = rng.beta(positives, negatives, (drawn.batch, 1))
         path = self.fitter.refit(drawn, rng).with_chords(self.chords)
-        return Batch(index, path, prevalence.clip(1e-12, 1 - 1e-12))
+        return Batch(index, path, Polyline(drawn.above), prevalence.clip(1e-12, 1 - 1e-12))
 
     def _each(self, job: Callable[[int], Any]) -> Iterator[Any]:
         indices = range(-(-self.count // self.batch))

@@ -41,7 +41,7 @@ SAVED = {
     "a line break in a cell": CLEAN.replace("Zoë", '"Zoë,\n""Z"""'),
     "a NUL in a cell": CLEAN.replace("Zoë", "Zo\0ë"),
     "trailing delimiters": CLEAN.replace("\n", ",,\n"),
-    "gzip": gzip.compress(CLEAN.encode()),
+    "gzip": gzip.compress(CLEAN.encode(), mtime=0),
     **{name: SEMICOLONS.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-be", "cp1252")},
 }
 
@@ -122,7 +122,7 @@ def test_numbers_as_people_write_them(cli, cells, delimiter, decimal, values):
         ("état,score\n", "has a header but no rows"),
         ("", "is empty"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\x01\xff", "table.csv"),
-        (gzip.compress(CLEAN.encode())[:-12], "damaged gzip"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "damaged gzip"),
     ],
 )
 def test_what_cannot_be_read_is_named(cli, content, message):
@@ -179,5 +179,5 @@ def test_a_file_past_the_limit_is_refused_unread(cli):
 
 def test_unpacking_stops_at_the_limit(cli, monkeypatch):
     monkeypatch.setitem(LIMITS, "bytes", 10**4)
-    save(gzip.compress(bytes(2**23))[:-8])  # the damage at its end is never reached
+    save(gzip.compress(bytes(2**23), mtime=0)[:-8])  # the damage at its end is never reached
     assert "past the limit of 10,000 bytes" in cli.refusal(AUC)

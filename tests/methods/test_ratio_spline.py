@@ -65,3 +65,11 @@ def test_the_ratio_of_ratings_stays_at_its_last_value_beyond_them():
     ratio = roccvx.fit_ratings(**HANLEY, method="binormal").likelihood_ratio([-1, 0, 1, 2, 3, 4, 9])
     assert (ratio[0], ratio[-1]) == (ratio[1], ratio[-2])
     assert (np.diff(ratio[1:-1]) > 0).all()
+
+
+@pytest.mark.parametrize("cases", [40, 120, 1500])
+def test_swapping_the_classes_and_mirroring_the_scores_mirrors_the_threshold(cases):
+    y, scores = gaussian(cases)
+    straight = roccvx.fit(y, np.exp(scores)).operating_point(Bayes(0.3))
+    mirrored = roccvx.fit(1 - y, -np.exp(scores)).operating_point(Bayes(0.7))
+    assert mirrored.threshold == close(-straight.threshold, 1e-6)

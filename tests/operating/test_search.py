@@ -83,7 +83,10 @@ def test_every_tangency_is_found_and_the_best_comes_first(bimodal):
     criterion = Bayes(0.55)
     points = [p for p in bimodal.tangent_points(criterion) if 0 < p.threshold < 6]
     assert [p.kind for p in points] == ["maximum", "maximum", "minimum"]
-    assert [p.threshold for p in points] == close([1.1, 4.85, 3.14], 0.3)
+    truths = [1, 5, 3] + 0.18 * np.log(
+        np.array([2, 1 / 2, 1]) * (0.45 / 0.55) ** np.array([1, 1, -1])
+    )
+    assert [p.threshold for p in points] == close(truths, 0.3)
     assert [p.slope for p in points] == close([0.45 / 0.55] * 3, 1e-8)
     assert points[0] == bimodal.operating_point(criterion)
 

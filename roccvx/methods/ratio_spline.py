@@ -26,9 +26,10 @@ _EXACT, _ENOUGH = 1e-9, 3e-2
 """Newton's method takes one last step once a step promises less log likelihood than this: the
 first for a fit, the second for a replicate, whose error is then far under its sampling noise."""
 
-_DOUBT = 0.7
+_DOUBT, _MOST_DOUBT = 0.7, 2
 """The best threshold follows from each class's expected chance, not from its likeliest. That is
-taken as the mean at so many standard errors to either side of the fit."""
+taken as the mean at so many standard errors to either side of the fit, but no further than the
+second figure in log odds: where one class is absent the error is vast, yet lies all to one side."""
 
 _CONTENDERS = 30.0
 """A candidate whose loss is this much over the least is not offered to replicates."""
@@ -169,7 +170,7 @@ class _RatioFitter(Fitter):
             losses[rows] += family.squeeze - 2 * log_evidence(regression, *given, c[rows])
             if self.free:
                 whitened = family.basis @ regression.roots(*given, c[rows])
-                errors[rows] = _DOUBT * np.sqrt(np.vecdot(whitened, whitened))
+                errors[rows] = (_DOUBT * np.linalg.norm(whitened, axis=2)).clip(None, _MOST_DOUBT)
         odds, table = self._odds(which, c), losses.reshape(batch.batch, -1)
         paths = self._paths((chances(odds - errors) + chances(odds + errors)) / 2, counts)
         return paths.averaged(blend_weights(table, axis=1)), c, table

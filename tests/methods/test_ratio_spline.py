@@ -73,3 +73,9 @@ def test_swapping_the_classes_and_mirroring_the_scores_mirrors_the_threshold(cas
     straight = roccvx.fit(y, np.exp(scores)).operating_point(Bayes(0.3))
     mirrored = roccvx.fit(1 - y, -np.exp(scores)).operating_point(Bayes(0.7))
     assert mirrored.threshold == close(-straight.threshold, 1e-6)
+
+
+def test_a_heavy_atom_that_holds_one_class_is_not_shared_with_the_other():
+    z = quantiles(50_000)
+    curve = roccvx.fit_scores(negatives=z.clip(1), positives=4 + 0.4 * z)
+    assert curve.rates_at(1.5) == close((0.0668, 1), 1e-3)

@@ -42,9 +42,14 @@ def sort_keys(scores: Numbers, *, reverse: bool = False) -> Numbers:
 
 
 def oriented(keys: Numbers, dtype: np.dtype, *, reverse: bool) -> Numbers:
-    """The scores of `dtype` behind ascending `keys`, negated if `reverse`; floats where exact."""
+    """The scores of `dtype` behind ascending `keys`, negated if `reverse`; floats where exact.
+
+    It may overwrite the keys.
+    """
     if dtype.kind == "f":
-        return np.add(keys, 0.0, dtype=np.float64)  # the sum turns -0.0 into 0.0
+        scores = keys.astype(np.float64, copy=False)
+        scores += 0.0  # turns -0.0 into 0.0
+        return scores
     shift = 1 << 63 if dtype == np.uint64 else 0
     offset = 1 - shift if reverse else shift
     low, high = int(keys[0]) + offset, int(keys[-1]) + offset
@@ -55,9 +60,14 @@ def oriented(keys: Numbers, dtype: np.dtype, *, reverse: bool) -> Numbers:
     return exact.astype(np.float64) if max(-low, high) <= 2**53 else exact
 
 
-def classes(positive: Numbers, keys: Numbers, n_positive: int) -> tuple[Numbers, Numbers]:
-    """The negatives' keys and the positives', in one new buffer. `positive` holds 0 and 1."""
-    out, n_negative = np.empty(keys.size, keys.dtype), keys.size - n_positive
+def classes(
+    positive: Numbers, keys: Numbers, n_positive: int, out: Numbers | None = None
+) -> tuple[Numbers, Numbers]:
+    """The negatives' keys and the positives', in one buffer. `positive` holds 0 and 1."""
+    out, n_negative = (
+        np.empty(keys.size, keys.dtype) if out is None else out,
+        keys.size - n_positive,
+    )
     split(positive, keys, out, n_negative)
     return out[:n_negative], out[n_negative:]
 

@@ -36,16 +36,20 @@ def tally(cases: Cases) -> Tally:
     if cases.counts is not None or cases.weights is not None:
         return steps(cases)[0]
     reverse, rows = cases.direction == "lower", cases.scores.size
-    keys = sort_keys(cases.scores, reverse=reverse)
-    negatives, positives = classes(cases.positive, keys, int(np.count_nonzero(cases.positive)))
+    unsorted = sort_keys(cases.scores, reverse=reverse)
+    keys, n_positive = np.empty(rows, unsorted.dtype), int(np.count_nonzero(cases.positive))
+    negatives, positives = classes(cases.positive, unsorted, n_positive, keys)
+    del unsorted
     sort_both(negatives, positives)
-    keys, tied = np.empty(rows, negatives.dtype), np.empty(rows, np.bool_)
+    positives = positives.copy()  # fresh memory is dear, so the merge overwrites the classes
+    tied = np.empty(rows, np.bool_)
     above = np.zeros((2, rows + 1), np.int32 if rows < 2**31 else np.int64)
     start = merge(negatives, positives, keys, above, tied)
     del negatives, positives  # each array is let go before the next is made
-    above = np.ascontiguousarray(above[:, start:])
-    scores = oriented(keys[start:], cases.scores.dtype, reverse=reverse)
-    return Tally(scores, above, tied[start:].copy())
+    if start:
+        keys = keys[start:].copy()
+        above, tied = above[:, start:].copy(), tied[start:].copy()
+    return Tally(oriented(keys, cases.scores.dtype, reverse=reverse), above, tied)
 
 
 def steps(cases: Cases) -> tuple[Tally, Ints]:

@@ -16,7 +16,10 @@ _BLOCK = 16
 def merge(
     negatives: Numbers, positives: Numbers, keys: Numbers, above: Numbers, tied: Bools
 ) -> int:
-    """Fill the tail of a tally from the top score down, and return where that tail starts."""
+    """Fill the tail of a tally from the top score down, and return where that tail starts.
+
+    The negatives may lie at the head of `keys`, since the tail never overtakes them.
+    """
     i, j, step = negatives.size, positives.size, keys.size
     previous = keys[0]
     for taken in range(keys.size):

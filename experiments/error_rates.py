@@ -43,7 +43,7 @@ def cell(group: str, name: str, sizes: tuple[int, int], samples: int) -> list[di
 
 
 def main(argv: list[str] | None = None) -> None:
-    run = study("error_rates", __doc__, 12, argv)
+    run = study("error_rates", __doc__, 24, argv)
     named = [(group, name) for group, scenarios in SETS.items() for name in scenarios]
     cells = [(*key, sizes) for key, sizes in itertools.product(named, SIZES)]
     rows = run.run(cell, cells[:2] if run.quick else cells)

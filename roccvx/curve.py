@@ -254,7 +254,7 @@ class Curve(Tabular):
         from roccvx.plotting.scene import Scene
 
         scene = Scene.checked(self._reader, points, band, criterion, prior, observed, guides)
-        fit = lambda: self.densities, self.components
+        fit = lambda: self.densities, lambda: self.components
         return draw(kind, scene, *fit, ax=ax, label=label, color=color, log_fpr=log_fpr)
 
     def to_dict(self) -> dict[str, Any]:

@@ -19,11 +19,15 @@ from roccvx.methods.method import Method, check_callable
 from roccvx.methods.rising import Options, RisingFitter
 from roccvx.paths.basis import RisingBasis
 from roccvx.selection.fitter import Component, Fitter
-from roccvx.selection.losses import cell_loss
+from roccvx.selection.losses import at_edges, cell_loss
 
 _SPIKE, _SPIKE_SHARE = 4.0, 0.03
 """A block of ties that is this many times as dense as its neighbours, and holds this share of the
 data, is an atom: a detection limit, say, rather than a rounded score."""
+
+_CHANCE, _SLACK = 1.2, 0.01
+"""A distribution function misses its data if it strays by the first over the root of the cases, and
+the second besides. A sound fit strays by under half of the first."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,17 +75,28 @@ class DensitySpline(Method):
         check_callable("constraints", self.constraints, "lambda m: [m.cdf(0) <= 0.1]")
 
     def _prepare(self, sample: Sample) -> Fitter:
+        """Left to itself, a fit that no spline of the score can follow moves to another axis."""
+        edges = np.arange(sample.u.size, dtype=np.float64)
+        if not axes.has_scores(sample):
+            return self._along(sample, "score", sample.u)
+        fitter = self._along(sample, "score", axes.score(sample, edges))
+        chosen = self.degree, self.knots, self.loss, self.constraints
+        if sample.counted and all(option is None for option in chosen):
+            for name, axis in ("johnson", axes.johnson(sample, edges)), ("rank", sample.u):
+                if _misses(fitter, sample):
+                    fitter = self._along(sample, name, axis)
+        return fitter
+
+    def _along(self, sample: Sample, name: str, axis: Floats) -> Fitter:
         options = Options(loss=self.loss, constraints=self.constraints, solver=self.solver)
         scale, edges = _edges(sample), np.arange(sample.u.size, dtype=np.float64)
-        spread = axes.has_scores(sample)
-        axis = axes.score(sample, edges) if spread else sample.u
-        atoms = _atoms(sample, axis) if spread else np.zeros(0, np.int64)
+        atoms = _atoms(sample, axis) if axes.has_scores(sample) else np.zeros(0, np.int64)
 
         def fitter(placement: str, basis: RisingBasis) -> RisingFitter:
             return _DensityFitter(sample, axis, basis, placement, options, atoms=atoms)
 
         if self.knots is None:
-            candidates = self._candidates(sample, axis)
+            candidates = self._candidates(sample, name, axis)
             order = None if self.degree is None else self.degree + 1
             return knots.cross_validated(sample, axis, candidates, fitter, order, cell_loss)
         if isinstance(self.knots, int):
@@ -97,18 +112,20 @@ class DensitySpline(Method):
         inner = np.unique(places[(places > 0) & (places < 1)])
         return fitter(placement, RisingBasis(inner, degree + 1)).fit(alone=True)
 
-    def _candidates(self, sample: Sample, axis: Floats) -> Iterator[tuple[str, RisingBasis]]:
+    def _candidates(
+        self, sample: Sample, name: str, axis: Floats
+    ) -> Iterator[tuple[str, RisingBasis]]:
         orders = [3, 4] if self.degree is None else [self.degree + 1]
-        yield from (("score", RisingBasis(np.zeros(0), order)) for order in orders)
+        yield from ((name, RisingBasis(np.zeros(0), order)) for order in orders)
         tails = axes.tails(sample, np.arange(axis.size, dtype=np.float64))
         for count in knots.counts(sample):
             placements = {
-                "score": knots.snapped(knots.evenly(count), axis, axis),
+                name: knots.snapped(knots.evenly(count), axis, axis),
                 "rank": knots.snapped(knots.by_rank(sample, count), sample.u, axis),
                 "tails": knots.snapped(knots.evenly(count), tails, axis),
             }
-            for name, places in placements.items():
-                yield from ((name, RisingBasis(places, order)) for order in orders)
+            for placement, places in placements.items():
+                yield from ((placement, RisingBasis(places, order)) for order in orders)
 
 
 class _DensityFitter(RisingFitter):
@@ -139,6 +156,11 @@ class _DensityFitter(RisingFitter):
 def _edges(sample: Sample) -> Edges:
     assert isinstance(sample.scale, Edges)
     return sample.scale
+
+
+def _misses(fitter: Fitter, sample: Sample) -> bool:
+    strays = abs(at_edges(fitter.path, sample) - sample.rates).max((1, 2))
+    return bool((strays > _CHANCE / np.sqrt(sample.effective) + _SLACK).any())
 
 
 def _atoms(sample: Sample, axis: Floats) -> Ints:

@@ -32,14 +32,14 @@ def draw(
     kind: str,
     scene: Scene,
     densities: Callable[[], Sequence[Distribution]],
-    candidates: Sequence[Candidate],
+    candidates: Callable[[], Sequence[Candidate]],
     *,
     ax: Axes | None,
     label: object,
     color: Any,
     log_fpr: bool,
 ) -> Axes:
-    """Draw one curve's figure. Its `densities` are asked for only if needed, as they take a fit."""
+    """Draw one curve's figure. Its `densities` and `candidates` are asked for only if needed."""
     checks.choice("kind", kind, KINDS)
     if log_fpr and kind not in ("roc", "miss"):
         raise InputError(f"log_fpr=True does not suit kind={kind!r}; use 'roc' or 'miss'")
@@ -54,7 +54,7 @@ def draw(
         return ax
     ax = style.canvas(ax, style.SQUARE if kind in _SQUARE else style.WIDE)
     if kind == "selection":
-        draw_selection(candidates, ax)
+        draw_selection(candidates(), ax)
         style.title(ax, label)
         return ax
     earlier = style.curves_on(ax) // (2 if kind == "rates" else 1)

@@ -34,6 +34,10 @@ class Candidate(Protocol):
     @property
     def smoothing(self) -> float | None: ...
     @property
+    def tension(self) -> float | None: ...
+    @property
+    def order(self) -> int | None: ...
+    @property
     def loss(self) -> float | None: ...
     @property
     def weight(self) -> float: ...
@@ -87,4 +91,6 @@ def _family(candidate: Candidate) -> str:
         words.append(f"degree {candidate.degree}")
     if candidate.placement:
         words.append(_AXES.get(candidate.placement, f"by {candidate.placement}"))
+    if candidate.order is not None:
+        words.append(f"order {candidate.order}, tension {candidate.tension:g}")
     return ", ".join(words)

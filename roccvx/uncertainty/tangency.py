@@ -25,7 +25,7 @@ def draw(replicates: Replicates, criterion: Bayes, path: Smooth) -> Choices:
     """Each replicate's fit chooses a rule, and its cases say how that rule does."""
     cells = replicates.cells
     estimate = search.search(path, cells.scale, criterion, cells.prevalence).item()
-    rivals = np.array([estimate, 0, cells.scale.size])
+    rivals = np.array([estimate, cells.scale.size, 0])
 
     def table(batch: Batch) -> Floats:
         # A replicate nearly always finds some bump that beats both corners, even if the population

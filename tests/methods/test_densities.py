@@ -7,7 +7,7 @@ from scipy.special import ndtr
 
 import roccvx
 from roccvx import DensitySpline, Select, Youden
-from tests.samples import binormal_histograms, close, gaussian
+from tests.samples import binormal_histograms, close, gaussian, quantiles
 
 UNEVEN = [4, 0, 30, 55, 0, 0, 21, 9], np.array([-3, -2, -1.5, 0, 0.2, 1, 4, 4.5, 10])
 
@@ -105,3 +105,16 @@ def test_a_score_of_two_values_keeps_its_rates(method):
     curve = roccvx.fit([0, 0, 1, 1], [0, 1, 0, 1], counts=[490, 10, 50, 450], method=method)
     point = curve.operating_point(Youden())
     assert (point.threshold, point.fpr, point.tpr) == close((0.5, 0.02, 0.9), 0.005)
+
+
+@pytest.mark.parametrize(
+    "warp",
+    [lambda z: z + 1e6 * (z > 0.3) + 1e9 * (z > 2), lambda z: np.exp(-((z + 9) ** 2))],
+    ids=["far-apart clusters", "p-values"],
+)
+def test_scores_that_no_polynomial_follows_still_give_their_distribution(warp):
+    z = quantiles(2000)
+    classes = np.sort(warp(z)), np.sort(warp(z + 1.4))
+    densities = roccvx.fit_scores(negatives=classes[0], positives=classes[1]).densities
+    for density, scores in zip(densities, classes, strict=True):
+        assert density.cdf(scores) == close(np.linspace(0, 1, 2000), 0.03)

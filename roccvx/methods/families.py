@@ -20,6 +20,9 @@ _SIZE, _GROWTH = 15, 8
 _STIFFEST, _LOOSEST = 3, -1
 """Powers of ten of the smoothing, for the smallest basis: all but rigid, and all but free."""
 
+_RIGID = 1e8
+"""More smoothing than this for each case changes nothing but to round the data away."""
+
 _USUAL_SPREAD = 0.16
 """The mean distance of Gaussian scores from their median, as a share of their range."""
 
@@ -59,7 +62,8 @@ class Family:
         solver: str | None,
     ) -> None:
         self.shape, self.axis, self.scale = shape, axis, sample.scale
-        tenfolds = np.log10(np.clip(sample.effective.min(), 2000, 1e8) / 2000)
+        self.cases = sample.effective.min()
+        tenfolds = np.log10(np.clip(self.cases, 2000, 1e8) / 2000)
         self.size = _SIZE + round(_GROWTH * tenfolds)
         self.basis = even_cubics(axis, self.size)
         declaration = LogRatio(self.size, concave, shape.tension, shape.order)
@@ -72,9 +76,10 @@ class Family:
         spread = abs(axis[1::2] - np.interp(0.5, sample.u, axis[::2])) @ np.diff(sample.u)
         self.squeeze = -2 * np.log(np.clip(spread / _USUAL_SPREAD, 1e-12, 1))
 
-    @property
-    def ladder(self) -> Floats:
-        """The smoothings. A larger basis needs more to be as rigid."""
+    def ladder(self, given: float | None) -> Floats:
+        """The user's smoothing, or else a range. A larger basis needs more to be as rigid."""
+        if given is not None:
+            return np.array([min(float(given), _RIGID * self.cases)])
         stiffest = _STIFFEST + (2 * self.shape.order - 1) * np.log10(self.size / _SIZE)
         return 10.0 ** np.arange(round(stiffest), _LOOSEST - 1, -1)
 

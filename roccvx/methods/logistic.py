@@ -88,7 +88,9 @@ class Logistic:
 
     def roots(self, counts: Floats, smoothing: Floats, c: Floats) -> Floats:
         """Square roots of the inverse Hessians, which are the coefficients' covariances."""
-        return np.asarray(np.linalg.inv(np.linalg.cholesky(self.hessian(counts, smoothing, c))).mT)
+        # The ridge is of the size of rounding, which could leave a stiff Hessian indefinite.
+        hessians = self.hessian(counts, smoothing, c) * (1 + 1e-14 * np.eye(c.shape[1]))
+        return np.asarray(np.linalg.inv(np.linalg.cholesky(hessians)).mT)
 
     def freedom(self, counts: Floats, smoothing: Floats, c: Floats) -> Floats:
         """The effective number of coefficients."""

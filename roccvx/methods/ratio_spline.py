@@ -101,8 +101,7 @@ class _RatioFitter(Fitter):
         along = {guide: guide(sample, halves) for guide in {shape.guide for shape in shapes}}
         options = bool(method.concave), method.constraints, method.solver
         self.families = [Family(sample, shape, along[shape.guide], *options) for shape in shapes]
-        given = None if method.smoothing is None else np.array([float(method.smoothing)])
-        ladders = [family.ladder if given is None else given for family in self.families]
+        ladders = [family.ladder(method.smoothing) for family in self.families]
         self.smoothing = np.concatenate(ladders)
         self.family = np.arange(len(ladders)).repeat([ladder.size for ladder in ladders])
         self.handicaps = np.array([shape.handicap for shape in shapes])[self.family]

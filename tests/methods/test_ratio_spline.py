@@ -79,3 +79,8 @@ def test_a_heavy_atom_that_holds_one_class_is_not_shared_with_the_other():
     z = quantiles(50_000)
     curve = roccvx.fit_scores(negatives=z.clip(1), positives=4 + 0.4 * z)
     assert curve.rates_at(1.5) == close((0.0668, 1), 1e-3)
+
+
+def test_a_smoothing_that_would_swamp_the_data_gives_the_straight_line():
+    stiff, vast = (roccvx.fit(*gaussian(100), method=RatioSpline(smoothing=s)) for s in (1e7, 1e30))
+    assert vast.auc() == close(stiff.auc(), 1e-4)

@@ -20,6 +20,9 @@ from roccvx.paths.basis import RisingBasis
 from roccvx.selection.fitter import Component, Fitter
 from roccvx.selection.losses import label_loss
 
+_LOW_RATES = 3000
+"""From so many cases in a class, knots are also tried in its own tails, for low error rates."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class RocSpline(Method):
@@ -96,10 +99,7 @@ class RocSpline(Method):
         return knots.cross_validated(sample, sample.u, candidates, fitter, self.degree, label_loss)
 
     def _candidates(self, sample: Sample) -> Iterator[tuple[str, RisingBasis]]:
-        """Ranks hide a valley between two modes and scores fail on skew, so both place knots.
-
-        So do the classes' own tails, which is where low error rates lie.
-        """
+        """Ranks hide a valley between two modes and scores fail on skew, so both place knots."""
         u, edges = sample.u, np.arange(sample.u.size, dtype=np.float64)
 
         def bases(places: Floats, *degrees: int) -> Iterator[RisingBasis]:
@@ -107,7 +107,7 @@ class RocSpline(Method):
 
         yield from (("rank", basis) for basis in bases(np.zeros(0), 2, 3, 4, 5))
         guides = {"box_cox": axes.box_cox(sample, edges)} if axes.has_scores(sample) else {}
-        if sample.counted:
+        if sample.counted and (sample.effective.max() >= _LOW_RATES or not guides):
             guides["tails"] = axes.tails(sample, edges)
         for count in knots.counts(sample):
             places = knots.snapped(knots.by_rank(sample, count), u, u)

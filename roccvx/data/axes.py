@@ -59,20 +59,17 @@ def box_cox(sample: Sample, position: Floats) -> Floats:
 def johnson(sample: Sample, position: Floats) -> Floats:
     """A mean of Johnson's transforms, weighted by how nearly Gaussian each makes both classes.
 
-    They serve scores that are bounded at one end, at both or at neither, and long tails.
+    They serve scores that are bounded at one end, at both or at neither, and long tails. The
+    axis is linear within each half of a cell.
     """
     halves = score(sample, np.arange(2 * sample.scale.size + 1) / 2)
     levels = 0.25, 0.5, 0.75, sample.u[[1, -2]].mean()  # a median that ignores atoms at the ends
     *quartiles, median = np.interp(levels, sample.u, halves[::2])
     under, over = (np.append(_REACHES * max(d, 1e-60), 1e4)[:, None] for d in (median, 1 - median))
     cores = _CORES[:, None] * max(quartiles[2] - quartiles[0], 1e-60)
-
-    def transforms(x: Floats) -> Floats:
-        bounded = np.log(x + under)[:, None] - np.log(1 - x + over)
-        tailed = np.arcsinh((x - np.reshape(quartiles, (3, 1, 1))) / cores)
-        return np.vstack([*bounded, *tailed])
-
-    values = transforms(halves)
+    bounded = np.log(halves + under)[:, None] - np.log(1 - halves + over)
+    tailed = np.arcsinh((halves - np.reshape(quartiles, (3, 1, 1))) / cores)
+    values = np.vstack([*bounded, *tailed])
     low, span = values[:, :1], values[:, -1:] - values[:, :1]
     widths, middles = np.diff(values[:, ::2]) / span, (values[:, 1::2] - low) / span
     shares = urns.per_cell(sample.rates[:, 0]).clip(0)
@@ -80,7 +77,7 @@ def johnson(sample: Sample, position: Floats) -> Floats:
     variances = (squares * shares).sum(2)
     fit = np.log(widths.clip(1e-300)) @ shares.sum(0) - np.log(variances + 1e-300).sum(1) / 2
     weights = np.exp((fit - fit.max()) * 2 / (1 / sample.effective).sum() / _TEMPERATURE)
-    return _unit(weights @ ((transforms(score(sample, position)) - low) / span))
+    return _unit(np.interp(2 * position, np.arange(halves.size), weights @ ((values - low) / span)))
 
 
 def tails(sample: Sample, position: Floats) -> Floats:

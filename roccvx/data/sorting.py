@@ -64,10 +64,8 @@ def classes(
     positive: Numbers, keys: Numbers, n_positive: int, out: Numbers | None = None
 ) -> tuple[Numbers, Numbers]:
     """The negatives' keys and the positives', in one buffer. `positive` holds 0 and 1."""
-    out, n_negative = (
-        np.empty(keys.size, keys.dtype) if out is None else out,
-        keys.size - n_positive,
-    )
+    out = np.empty(keys.size, keys.dtype) if out is None else out
+    n_negative = keys.size - n_positive
     split(positive, keys, out, n_negative)
     return out[:n_negative], out[n_negative:]
 

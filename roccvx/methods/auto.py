@@ -1,20 +1,81 @@
 """The default: for each kind of input, the blend of splines that loses least in the studies."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import numpy as np
+
+from roccvx.arrays import Floats
+from roccvx.convex.declarations import Model
+from roccvx.data import axes
 from roccvx.data.sample import Sample
+from roccvx.methods.families import Candidates
+from roccvx.methods.log_densities import SHAPES, LogDensities
+from roccvx.methods.logistic import chances
 from roccvx.methods.method import Method
-from roccvx.methods.ratio_spline import RatioSpline
+from roccvx.methods.ratio_spline import RatioFitter, RatioSpline
 from roccvx.methods.roc_spline import RocSpline
-from roccvx.selection.fitter import Fitter
+from roccvx.paths.smooth import Smooth
+from roccvx.selection.fitter import Component, Fitter
+
+_SLACK = 8
+"""The log densities keep half the weight until their deviance on the labels is this much worse."""
 
 
 @dataclass(frozen=True)
 class Auto(Method):
-    """Ratio splines wherever they can be fitted, and otherwise ROC splines."""
+    """Ratio splines wherever they can be fitted, with log densities if there are scores.
+
+    ROC splines take the rest.
+    """
 
     name = "auto"
 
     def _prepare(self, sample: Sample) -> Fitter:
-        served = sample.counted and sample.kind in RatioSpline.serves
-        return (RatioSpline() if served else RocSpline()).prepare(sample)
+        if not (sample.counted and sample.kind in RatioSpline.serves):
+            return RocSpline().prepare(sample)
+        ratios = RatioFitter(RatioSpline(), sample)
+        return _Both(ratios) if axes.has_scores(sample) else ratios
+
+
+class _Both(Fitter):
+    """The mean of two routes to each class's chance, which err in different ways."""
+
+    undersmooths = True
+
+    def __init__(self, ratios: RatioFitter) -> None:
+        self.ratios, sample = ratios, ratios.sample
+        self.densities = Candidates(
+            [LogDensities(sample, shape, ratios.axes[shape.guide]) for shape in SHAPES]
+        )
+        shares = ratios.shares, self.densities.fitted.shares()
+        self.path, self.log_odds = self._mixed(*shares, sample.counts)
+
+    @property
+    def components(self) -> list[Component]:
+        """The densities' evidence is of other data, so their losses move to the ratios' scale."""
+        kinds = self.ratios.candidates, self.densities
+        ratios, densities = (np.logaddexp.reduce(-kind.fitted.losses[0] / 2) for kind in kinds)
+        shift, shares = 2 * (densities - ratios - self.log_odds.item()), chances(self.log_odds)
+        return [
+            replace(part, weight=float(weight * part.weight), loss=float(part.loss + offset))
+            for kind, weight, offset in zip(kinds, shares[:, 0], (0, shift), strict=True)
+            for part in kind.components
+        ]
+
+    def refit(self, batch: Sample, rng: np.random.Generator | None = None) -> Smooth:
+        """Replicates are ratio splines alone: an interval should lean on no shape of a density."""
+        if rng is not None:
+            return self.ratios.refit(batch, rng)
+        shares = (kind.fit(batch).shares() for kind in (self.ratios.candidates, self.densities))
+        return self._mixed(*shares, counts=batch.counts)[0]
+
+    def model(self, component: int) -> Model:
+        past = component - self.ratios.candidates.family.size
+        return self.ratios.model(component) if past < 0 else self.densities.model(past)
+
+    def _mixed(self, ratios: Floats, densities: Floats, counts: Floats) -> tuple[Smooth, Floats]:
+        """The curves, and the log odds of the densities' weight in each."""
+        excess = 2 * (counts * np.log(ratios / densities)[..., 1::2]).sum((0, 2))
+        log_odds = np.minimum(_SLACK - excess, 0) / 4
+        shares = (chances(log_odds)[:, None, :, None] * [ratios, densities]).sum(0)
+        return self.ratios.paths(shares, counts), log_odds

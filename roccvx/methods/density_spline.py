@@ -82,9 +82,10 @@ class DensitySpline(Method):
         fitter = self._along(sample, "score", axes.score(sample, edges))
         chosen = self.degree, self.knots, self.loss, self.constraints
         if sample.counted and all(option is None for option in chosen):
-            for name, axis in ("johnson", axes.johnson(sample, edges)), ("rank", sample.u):
-                if _misses(fitter, sample):
-                    fitter = self._along(sample, name, axis)
+            if _misses(fitter, sample):
+                fitter = self._along(sample, "johnson", axes.johnson(sample, edges))
+            if _misses(fitter, sample):
+                fitter = self._along(sample, "rank", sample.u)
         return fitter
 
     def _along(self, sample: Sample, name: str, axis: Floats) -> Fitter:
@@ -119,12 +120,12 @@ class DensitySpline(Method):
         yield from ((name, RisingBasis(np.zeros(0), order)) for order in orders)
         tails = axes.tails(sample, np.arange(axis.size, dtype=np.float64))
         for count in knots.counts(sample):
-            placements = {
-                name: knots.snapped(knots.evenly(count), axis, axis),
-                "rank": knots.snapped(knots.by_rank(sample, count), sample.u, axis),
-                "tails": knots.snapped(knots.evenly(count), tails, axis),
-            }
-            for placement, places in placements.items():
+            placements = [
+                (name, knots.snapped(knots.evenly(count), axis, axis)),
+                ("rank", knots.snapped(knots.by_rank(sample, count), sample.u, axis)),
+                ("tails", knots.snapped(knots.evenly(count), tails, axis)),
+            ]
+            for placement, places in placements:
                 yield from ((placement, RisingBasis(places, order)) for order in orders)
 
 

@@ -7,7 +7,7 @@ import cvxpy as cp
 import numpy as np
 
 from roccvx.arrays import Floats, Ints
-from roccvx.convex.declarations import Expression, Model
+from roccvx.convex.declarations import Expression, Misfit
 from roccvx.convex.program import Program
 from roccvx.errors import SolverError
 
@@ -32,14 +32,14 @@ class Logistic:
     offset: float
     program: Program
 
-    def model(self, counts: Floats, smoothing: float) -> Model:
-        """The exact problem for one member, solved by CVXPY."""
+    def misfit(self, counts: Floats) -> Misfit:
+        """The exact loss of one member, for CVXPY."""
 
-        def misfit(c: Expression) -> Expression:
+        def loss(c: Expression) -> Expression:
             odds = self.design @ c + self.offset
             return counts[0] @ cp.logistic(odds) + counts[1] @ cp.logistic(-odds)
 
-        return self.program.solved(misfit, smoothing, quadratic=False)
+        return loss
 
     def start(self, counts: Floats, smoothing: Floats) -> Floats:
         """Coefficients near the optimum, from the cells' own log odds."""
@@ -80,33 +80,30 @@ class Logistic:
         shared = np.log1p(np.exp(-abs(odds)))
         return np.stack([shared + odds.clip(0), shared - odds.clip(None, 0)])
 
-    def hessian(self, counts: Floats, smoothing: Floats, c: Floats) -> Floats:
-        """That of the objective."""
+    def roots(self, counts: Floats, smoothing: Floats, c: Floats) -> Floats:
+        """Triangular roots of the inverse Hessians, which are the coefficients' covariances."""
         negative, positive = chances(self._odds(c))
         information = self._gram(counts.sum(0) * (negative * positive + _LEAST_VARIANCE))
-        return information + self.program.penalty(smoothing)
-
-    def roots(self, counts: Floats, smoothing: Floats, c: Floats) -> Floats:
-        """Square roots of the inverse Hessians, which are the coefficients' covariances."""
+        hessians = information + self.program.penalty(smoothing)
         # The ridge is of the size of rounding, which could leave a stiff Hessian indefinite.
-        hessians = self.hessian(counts, smoothing, c) * (1 + 1e-14 * np.eye(c.shape[1]))
+        hessians *= 1 + 1e-14 * np.eye(c.shape[1])
         return np.asarray(np.linalg.inv(np.linalg.cholesky(hessians)).mT)
-
-    def freedom(self, counts: Floats, smoothing: Floats, c: Floats) -> Floats:
-        """The effective number of coefficients."""
-        held = np.linalg.solve(self.hessian(counts, smoothing, c), self.program.penalty(smoothing))
-        return np.asarray(c.shape[1] - held.trace(axis1=1, axis2=2))
 
     def _odds(self, c: Floats) -> Floats:
         return np.asarray(c @ self.design.T + self.offset)
 
     @cached_property
-    def _products(self) -> Floats:
-        return (self.design[:, :, None] * self.design[:, None, :]).reshape(len(self.design), -1)
+    def _band(self) -> tuple[Floats, Ints]:
+        """The products of the columns that overlap, after one of zeros, and where each belongs."""
+        columns = np.ascontiguousarray(self.design.T)
+        first, second = np.triu(columns @ self.design).nonzero()
+        places = np.zeros((len(columns), len(columns)), np.int64)
+        places[first, second] = places[second, first] = np.arange(1, first.size + 1)
+        return np.vstack([0 * columns[0], columns[first] * columns[second]]).T, places
 
     def _gram(self, weights: Floats) -> Floats:
-        size = self.design.shape[1]
-        return np.asarray(weights @ self._products).reshape(-1, size, size)
+        products, places = self._band
+        return np.asarray(weights @ products).take(places, axis=1)
 
     def _step(self, counts: Floats, smoothing: Floats, odds: Floats) -> tuple[Floats, Floats]:
         """The minimum of the loss's quadratic model at some log odds, and that model's Hessian."""

@@ -13,23 +13,28 @@ from roccvx.convex.program import Constraints
 from roccvx.data import axes, checks
 from roccvx.data.sample import LEAST_WIDTH, Sample
 from roccvx.errors import InputError
-from roccvx.methods.evidence import Expansion, log_evidence
-from roccvx.methods.families import BY_RANK, BY_SCORE, Family
+from roccvx.methods.evidence import Expansion
+from roccvx.methods.families import Candidates, Family, Shape
 from roccvx.methods.logistic import chances
 from roccvx.methods.method import Method, check_callable
 from roccvx.methods.pooled import pooled_smoother
 from roccvx.paths.smooth import Smooth
-from roccvx.selection.blend import blend_weights
 from roccvx.selection.fitter import Component, Fitter
 
-_EXACT, _ENOUGH = 1e-9, 3e-2
-"""Newton's method takes one last step once a step promises less log likelihood than this: the
-first for a fit, the second for a replicate, whose error is then far under its sampling noise."""
+_BY_SCORE = [
+    Shape(axes.johnson, 2, 0.4, 4),
+    Shape(axes.johnson, 3, 0.012, 0),
+    Shape(axes.score, 2, 0.4, 2),
+    Shape(axes.score, 2, 0.012, 2),
+]
+"""Most scores are near Gaussian after some transform, which makes the log ratio a parabola. The
+greater tension levels it off where cases are sparse, as that of a real detector often does."""
 
-_DOUBT, _MOST_DOUBT = 0.7, 2
-"""The best threshold follows from each class's expected chance, not from its likeliest. That is
-taken as the mean at so many standard errors to either side of the fit, but no further than the
-second figure in log odds: where one class is absent the error is vast, yet lies all to one side."""
+_BY_RANK = [Shape(axes.rank, 2, 0.2, 5), Shape(axes.tails, 3, 0.012, 5)]
+"""For ratings, and for scores that suit no transform."""
+
+_ENOUGH = 3e-2
+"""Newton's tolerance for a replicate, whose error is then far under its sampling noise."""
 
 _CONTENDERS = 30.0
 """A candidate whose loss is this much over the least is not offered to replicates."""
@@ -82,123 +87,78 @@ class RatioSpline(Method):
 
     def _prepare(self, sample: Sample) -> Fitter:
         sample.require_cases("method='ratio_spline'")
-        return _RatioFitter(self, sample)
+        return RatioFitter(self, sample)
 
 
-class _RatioFitter(Fitter):
-    """Candidates are numbered by family, then by smoothing."""
+class RatioFitter(Fitter):
+    """The blend of the candidates' chances, which share out the pooled cases."""
 
     path: Smooth
     undersmooths = True
 
     def __init__(self, method: RatioSpline, sample: Sample) -> None:
-        self.sample, self.solver, self.spread = sample, method.solver, pooled_smoother(sample)
+        self.sample, self.spread = sample, pooled_smoother(sample)
         self.presumes = method.constraints is not None
         self.free = not (self.presumes or method.concave)
-        shapes = BY_RANK + BY_SCORE * axes.has_scores(sample)
+        shapes = _BY_RANK + _BY_SCORE * axes.has_scores(sample)
         shapes = [shape for shape in shapes if shape.order == 2 or method.smoothing is None]
         halves = np.arange(2 * sample.scale.size + 1) / 2
-        along = {guide: guide(sample, halves) for guide in {shape.guide for shape in shapes}}
-        options = bool(method.concave), method.constraints, method.solver
-        self.families = [Family(sample, shape, along[shape.guide], *options) for shape in shapes]
-        ladders = [family.ladder(method.smoothing) for family in self.families]
-        self.smoothing = np.concatenate(ladders)
-        self.family = np.arange(len(ladders)).repeat([ladder.size for ladder in ladders])
-        self.handicaps = np.array([shape.handicap for shape in shapes])[self.family]
-        self.path, self.coefficients, self.losses = self._blend(sample)
+        self.axes = {guide: guide(sample, halves) for guide in {shape.guide for shape in shapes}}
+        options = method.smoothing, bool(method.concave), method.constraints, method.solver
+        self.candidates = Candidates(
+            [Family(sample, shape, self.axes[shape.guide], *options) for shape in shapes]
+        )
+        self.shares = self.candidates.fitted.shares(doubtful=self.free)
+        self.path = self.paths(self.shares, sample.counts)
 
     @property
     def components(self) -> list[Component]:
-        components, weights = [], blend_weights(self.losses, axis=1)[0]
-        for index, family in enumerate(self.families[number] for number in self.family):
-            c, smoothing = self.coefficients[[index]], self.smoothing[[index]]
-            freedom = family.regression.freedom(self.sample.counts, smoothing, c)
-            component = Component(
-                method="ratio_spline",
-                placement=family.shape.guide.__name__,
-                degree=3,
-                knots=family.knots,
-                smoothing=smoothing.item(),
-                tension=family.shape.tension,
-                order=family.shape.order,
-                coefficients=c[0],
-                parameters=self.sample.scale.size - 2 + freedom.item(),
-                loss=float(self.losses[0, index]),
-                weight=float(weights[index]),
-            )
-            components.append(component)
-        return components
+        return self.candidates.components
 
     def refit(self, batch: Sample, rng: np.random.Generator | None = None) -> Smooth:
         """Each replicate draws one candidate by its own evidence, and undersmooths it."""
         if rng is None:
-            return self._blend(batch)[0]
-        contenders, as_fitted, rough = self._contenders
-        # The handicaps favour what is usually right, but an interval must hold the rest too.
-        losses = (self.losses[0] - self.handicaps)[contenders] + as_fitted.losses(batch.counts)
+            return self.paths(self.candidates.fit(batch).shares(doubtful=self.free), batch.counts)
+        contenders, losses, as_fitted, rough = self._contenders
+        losses = losses + as_fitted.losses(batch.counts)
         drawn = (rng.gumbel(size=losses.shape) - losses / 2).argmax(1)
         c = rough.first_step(batch.counts, drawn) if self.free else rough.coefficients[drawn]
-        which = contenders[drawn]
-        for family, rows in self._grouped(which):
-            smoothing = _UNDERSMOOTHING * self.smoothing[which[rows]]
-            c[rows] = family.regression.fit(batch.counts[:, rows], smoothing, c[rows], _ENOUGH)
-        return self._paths(chances(self._odds(which, c)), batch.counts)
+        odds = np.empty((batch.batch, self.shares.shape[2]))
+        for family, rows, smoothing in self._grouped(contenders[drawn]):
+            given = batch.counts[:, rows], _UNDERSMOOTHING * smoothing, c[rows], _ENOUGH
+            odds[rows] = family.regression.fit(*given) @ family.basis.T + family.regression.offset
+        return self.paths(chances(odds), batch.counts)
 
     def model(self, component: int) -> Model:
-        regression = self.families[int(self.family[component])].regression
-        return regression.model(self.sample.counts[:, 0], self.smoothing[component])
+        return self.candidates.model(component)
 
-    def _grouped(self, which: Ints) -> Iterator[tuple[Family, Bools]]:
-        """Each family that some of these candidates belong to, and which those are."""
-        for number, family in enumerate(self.families):
-            if (rows := self.family[which] == number).any():
-                yield family, rows
-
-    def _blend(self, batch: Sample) -> tuple[Smooth, Floats, Floats]:
-        """Fit every candidate to every member: the blends, the coefficients and the losses."""
-        which = np.tile(np.arange(self.family.size), batch.batch)
-        counts, smoothing = batch.counts.repeat(self.family.size, axis=1), self.smoothing[which]
-        c, losses = np.zeros((which.size, self.families[0].size)), self.handicaps[which] + 0.0
-        errors = np.zeros((which.size, self.families[0].axis.size))
-        for family, rows in self._grouped(which):
-            regression, given = family.regression, (counts[:, rows], smoothing[rows])
-            if self.solver and batch is self.sample:
-                c[rows] = [self.model(index).coefficients.value for index in which[rows]]
-            else:
-                c[rows] = regression.fit(*given, regression.start(*given), _EXACT)
-            losses[rows] += family.squeeze - 2 * log_evidence(regression, *given, c[rows])
-            if self.free:
-                whitened = family.basis @ regression.roots(*given, c[rows])
-                errors[rows] = (_DOUBT * np.linalg.norm(whitened, axis=2)).clip(None, _MOST_DOUBT)
-        odds, table = self._odds(which, c), losses.reshape(batch.batch, -1)
-        paths = self._paths((chances(odds - errors) + chances(odds + errors)) / 2, counts)
-        return paths.averaged(blend_weights(table, axis=1)), c, table
-
-    def _odds(self, which: Ints, c: Floats) -> Floats:
-        """The log odds of a positive at each cell's edges and middle."""
-        odds = np.empty((which.size, self.families[0].axis.size))
-        for family, rows in self._grouped(which):
-            odds[rows] = c[rows] @ family.basis.T + family.regression.offset
-        return odds
-
-    def _paths(self, shares: Floats, counts: Floats) -> Smooth:
+    def paths(self, shares: Floats, counts: Floats) -> Smooth:
         """Share each cell's cases between the classes, by a quadratic in the position."""
         pooled = (counts[0] + counts[1]) @ self.spread + LEAST_WIDTH * self.sample.effective.sum()
         flows = _parabolas(shares[..., :-1:2], shares[..., 1::2], shares[..., 2::2]) * pooled
         return Smooth.integrate(np.arange(pooled.shape[1] + 1.0), flows)
 
+    def _grouped(self, which: Ints) -> Iterator[tuple[Family, Bools, Floats]]:
+        """Each family that some of these candidates belong to, which those are, and how smooth."""
+        for number, family in enumerate(self.candidates.families):
+            if (rows := self.candidates.family[which] == number).any():
+                yield family, rows, self.candidates.smoothing[which[rows]]
+
     @cached_property
-    def _contenders(self) -> tuple[Ints, Expansion, Expansion]:
-        """The candidates that replicates draw from, expanded as fitted and as undersmoothed."""
-        which = np.flatnonzero(self.losses[0] <= self.losses.min() + _CONTENDERS)
-        counts, as_fitted, rough = self.sample.counts, [], []
-        for family, rows in self._grouped(which):
-            regression, smoothing = family.regression, self.smoothing[which[rows]]
-            c, less = self.coefficients[which[rows]], _UNDERSMOOTHING * smoothing
-            as_fitted.append((regression, smoothing, c))
+    def _contenders(self) -> tuple[Ints, Floats, Expansion, Expansion]:
+        """What replicates draw from, its losses, and its expansions as fitted and undersmoothed."""
+        (coefficients,), *_, (losses,) = self.candidates.fitted
+        which = np.flatnonzero(losses <= losses.min() + _CONTENDERS)
+        counts, losses, as_fitted, rough = self.sample.counts, losses[which], [], []
+        for family, rows, smoothing in self._grouped(which):
+            regression, c = family.regression, coefficients[which[rows]]
+            less = _UNDERSMOOTHING * smoothing
             refitted = regression.fit(counts.repeat(len(c), axis=1), less, c, _ENOUGH)
+            as_fitted.append((regression, smoothing, c))
             rough.append((regression, less, refitted))
-        return which, Expansion(counts, as_fitted), Expansion(counts, rough)
+            # The handicaps favour what is usually right, but an interval must hold the rest too.
+            losses[rows] -= family.shape.handicap
+        return which, losses, Expansion(counts, as_fitted), Expansion(counts, rough)
 
 
 def _parabolas(start: Floats, mean: Floats, end: Floats) -> Floats:

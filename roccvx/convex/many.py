@@ -43,12 +43,11 @@ class Compiled:
         (batch, size), equal = gradients.shape, self.equalities
         system, right = hessians, -gradients
         if equal:
-            system = np.pad(hessians, [(0, 0), (0, equal), (0, equal)])
-            system[:, size:, :size], system[:, :size, size:] = (
-                self.rows[:equal],
-                self.rows[:equal].T,
-            )
-            right = np.hstack([right, np.broadcast_to(self.limits[:equal], (batch, equal))])
+            system = np.zeros((batch, size + equal, size + equal))
+            system[:, :size, :size] = hessians
+            system[:, size:, :size] = self.rows[:equal]
+            system[:, :size, size:] = self.rows[:equal].T
+            right = np.hstack([right, self.limits[None, :equal].repeat(batch, axis=0)])
         try:
             solution = np.asarray(np.linalg.solve(system, right[..., None])[..., 0], np.float64)
         except np.linalg.LinAlgError:

@@ -28,6 +28,10 @@ _FEW_CELLS = 14
 _FEW_POINTS = 8
 """Holding out one of so few bare points tells nothing, so monotone ones are interpolated."""
 
+_OPTIMISM = 1.1
+"""What each coefficient takes off the label's loss in sample. Akaike's figure is one, but choosing
+among many candidates flatters the winner further."""
+
 _CLOSEST = 1e-13
 """Knots nearer than this, on an axis from 0 to 1, are one knot."""
 
@@ -111,8 +115,7 @@ def cross_validated(
         except InfeasibleError:
             if candidate is found[-1] and not fitted:
                 raise
-    # Only the label's loss has about one unit of optimism for each coefficient.
-    sizes = np.minimum([candidate.size for candidate in fitted], float(cells))
+    sizes = _OPTIMISM * np.minimum([candidate.size for candidate in fitted], float(cells))
     return Blend(fitted, sample, loss=loss, akaike=sizes if loss is label_loss else None)
 
 

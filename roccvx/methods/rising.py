@@ -87,8 +87,9 @@ class RisingFitter(Fitter, ABC):
         """Fit the sample: by CVXPY itself if this is the only candidate or a solver is named."""
         options, open_ended = self.options, alone or not (self.sample.counted and self.determined)
         self.smoothing = _TIE_BREAK[self.efficient] * open_ended
-        bends = np.pad(self.basis.bends, [(0, 0), (0, self.atoms.size)])
-        needed = tuple(map(tuple, bends)) if open_ended or options.concave else ()
+        needed: tuple[tuple[float, ...], ...] = ()
+        if open_ended or options.concave:
+            needed = tuple(map(tuple, np.pad(self.basis.bends, [(0, 0), (0, self.atoms.size)])))
         declaration = RisingSplines(self.size, len(self.sample.above), options.concave, needed)
         self.program = Program(declaration, self.expressions, options.constraints, options.solver)
         self.flows = through(self.velocity(probes(self.breaks, self.basis.degree)))
@@ -155,7 +156,7 @@ class RisingFitter(Fitter, ABC):
             weights = sizes / (self._least_squares(batch, weights) @ self.design.T + floor)
         return np.asarray(weights)
 
-    @property
+    @cached_property
     def _unit(self) -> float:
         """Dividing by this keeps the objective near 1 at any sample size."""
         return float(self.sample.effective.mean()) if self.efficient else 1.0

@@ -20,9 +20,6 @@ from roccvx.paths.basis import RisingBasis
 from roccvx.selection.fitter import Component, Fitter
 from roccvx.selection.losses import label_loss
 
-_LOW_RATES = 3000
-"""From so many cases in a class, knots are also tried in its own tails, for low error rates."""
-
 
 @dataclass(frozen=True, kw_only=True)
 class RocSpline(Method):
@@ -99,23 +96,24 @@ class RocSpline(Method):
         return knots.cross_validated(sample, sample.u, candidates, fitter, self.degree, label_loss)
 
     def _candidates(self, sample: Sample) -> Iterator[tuple[str, RisingBasis]]:
-        """Ranks hide a valley between two modes and scores fail on skew, so both place knots."""
+        """Ranks hide a valley between two modes and scores fail on skew, so both place knots.
+
+        So do the classes' own tails, which is where low error rates lie.
+        """
         u, edges = sample.u, np.arange(sample.u.size, dtype=np.float64)
 
         def bases(places: Floats, *degrees: int) -> Iterator[RisingBasis]:
             return (RisingBasis(places, d) for d in ([self.degree] if self.degree else degrees))
 
         yield from (("rank", basis) for basis in bases(np.zeros(0), 2, 3, 4, 5))
-        guides = {"box_cox": axes.box_cox(sample, edges)} if axes.has_scores(sample) else {}
-        if sample.counted and (sample.effective.max() >= _LOW_RATES or not guides):
-            guides["tails"] = axes.tails(sample, edges)
+        guides = [axes.box_cox] * axes.has_scores(sample) + [axes.tails] * sample.counted
+        along = {guide.__name__: guide(sample, edges) for guide in guides}
         for count in knots.counts(sample):
-            places = knots.snapped(knots.by_rank(sample, count), u, u)
-            yield from (("rank", basis) for basis in bases(places, 3))
-            for name, guide in guides.items():
-                places = knots.snapped(knots.evenly(count), guide, u)
-                degrees = (2, 3) if name == "box_cox" else (3,)
-                yield from ((name, basis) for basis in bases(places, *degrees))
+            placements = {"rank": knots.snapped(knots.by_rank(sample, count), u, u)} | {
+                name: knots.snapped(knots.evenly(count), axis, u) for name, axis in along.items()
+            }
+            for name, places in placements.items():
+                yield from ((name, basis) for basis in bases(places, 2, 3))
 
 
 class _RocFitter(RisingFitter):

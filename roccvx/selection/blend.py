@@ -33,7 +33,7 @@ class Blend(Fitter):
 
     A batch is not cross-validated again. Each member weights the candidates by its own in-sample
     loss, plus the optimism that cross-validation measured for the candidate on the whole sample.
-    Where theory also gives that optimism, as `akaike`, the two are averaged: the folds' is noisy.
+    Where theory also gives that optimism, as `akaike`, it counts thrice: the folds' is noisy.
     """
 
     def __init__(
@@ -56,7 +56,7 @@ class Blend(Fitter):
         fitted = np.array([self.loss(f.path, sample, sample)[0] for f in fitters])
         self.optimism = self.losses - fitted if coverage else -fitted
         if akaike is not None and sample.counted and coverage:
-            self.optimism = (self.optimism + akaike) / 2
+            self.optimism = (self.optimism + 3 * akaike) / 4
             self.losses = fitted + self.optimism
         self.weights = self._weights(self.losses[:, None])
         self.path = _mixed([f.path for f in fitters], self.weights)

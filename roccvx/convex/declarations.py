@@ -21,7 +21,7 @@ class Model:
 
     Besides the attributes below it has the expressions that suit it: ``fpr(u)`` and ``tpr(u)`` for
     a ROC spline; ``pdf(x)`` and ``cdf(x)`` for a density spline, with the class on the last axis if
-    there are two; ``log_ratio(score)`` for a ratio spline.
+    there are two; ``log_ratio(score)`` for a ratio spline or a pair of log densities.
 
     Attributes
     ----------

@@ -1,6 +1,6 @@
 """The default: for each kind of input, the blend of splines that loses least in the studies."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -47,27 +47,24 @@ class _Both(Fitter):
         self.densities = Candidates(
             [LogDensities(sample, shape, ratios.axes[shape.guide]) for shape in SHAPES]
         )
-        shares = ratios.shares, self.densities.fitted.shares()
-        self.path, self.log_odds = self._mixed(*shares, sample.counts)
+        densities = self.densities.fitted.shares()
+        self.path, self.log_odds = self._mixed(ratios.shares, densities, sample.counts)
 
     @property
     def components(self) -> list[Component]:
         """The densities' evidence is of other data, so their losses move to the ratios' scale."""
-        kinds = self.ratios.candidates, self.densities
-        ratios, densities = (np.logaddexp.reduce(-kind.fitted.losses[0] / 2) for kind in kinds)
-        shift, shares = 2 * (densities - ratios - self.log_odds.item()), chances(self.log_odds)
-        return [
-            replace(part, weight=float(weight * part.weight), loss=float(part.loss + offset))
-            for kind, weight, offset in zip(kinds, shares[:, 0], (0, shift), strict=True)
-            for part in kind.components
-        ]
+        ratios, densities = kinds = self.ratios.candidates, self.densities
+        evidence = [np.logaddexp.reduce(-kind.fitted.losses[0] / 2) for kind in kinds]
+        shift = 2 * (evidence[1] - evidence[0] - self.log_odds.item())
+        rest, share = chances(self.log_odds).ravel()
+        return ratios.components(rest) + densities.components(share, shift)
 
     def refit(self, batch: Sample, rng: np.random.Generator | None = None) -> Smooth:
         """Replicates are ratio splines alone: an interval should lean on no shape of a density."""
         if rng is not None:
             return self.ratios.refit(batch, rng)
-        shares = (kind.fit(batch).shares() for kind in (self.ratios.candidates, self.densities))
-        return self._mixed(*shares, counts=batch.counts)[0]
+        ratios, densities = self.ratios.candidates.fit(batch), self.densities.fit(batch)
+        return self._mixed(ratios.shares(), densities.shares(), batch.counts)[0]
 
     def model(self, component: int) -> Model:
         past = component - self.ratios.candidates.family.size

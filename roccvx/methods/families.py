@@ -131,9 +131,10 @@ class Candidates:
     def model(self, index: int) -> Model:
         return self.families[int(self.family[index])].model(self.smoothing[index])
 
-    @property
-    def components(self) -> list[Component]:
-        fitted, families = self.fitted, [self.families[number] for number in self.family]
+    def components(self, share: float = 1, shift: float = 0) -> list[Component]:
+        """With a `share` of the curve in all, and a `shift` to each loss."""
+        fitted = self.fitted
+        families = [self.families[number] for number in self.family.tolist()]
         weights, freedom = blend_weights(fitted.losses, axis=1), fitted.freedom(self.sample.counts)
         return [
             Component(
@@ -146,8 +147,8 @@ class Candidates:
                 order=family.shape.order,
                 coefficients=fitted.coefficients[0, index],
                 parameters=self.sample.scale.size - 2 + float(freedom[0, index]),
-                loss=float(fitted.losses[0, index]),
-                weight=float(weights[0, index]),
+                loss=float(fitted.losses[0, index] + shift),
+                weight=float(weights[0, index] * share),
             )
             for index, family in enumerate(families)
         ]

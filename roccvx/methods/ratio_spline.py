@@ -113,7 +113,7 @@ class RatioFitter(Fitter):
 
     @property
     def components(self) -> list[Component]:
-        return self.candidates.components
+        return self.candidates.components()
 
     def refit(self, batch: Sample, rng: np.random.Generator | None = None) -> Smooth:
         """Each replicate draws one candidate by its own evidence, and undersmooths it."""

@@ -17,6 +17,7 @@ _SPLINES = {
     "roc_spline": "monotone parametric splines through both corners",
     "density_spline": "nonnegative splines for the two classes' densities",
     "ratio_spline": "penalised logistic splines for the log likelihood ratio",
+    "log_densities": "penalised splines for the two classes' log densities",
 }
 _INPUTS = {
     "scores": "the scores",
@@ -105,6 +106,8 @@ def _fit(section: Section) -> str:
         return f"{text}."
     by_evidence = section.curve.method != "select" and all(part.smoothing for part in parts)
     merit = "Laplace evidence" if by_evidence else "cross-validated loss"
+    if by_evidence and len({part.method for part in parts}) > 1:
+        merit += " within each kind"
     if len(used) == 1:
         return f"{text}, the best of {len(parts)} candidates by {merit}."
     return f"{text}, as an average of {len(parts)} candidates weighted by their {merit}."

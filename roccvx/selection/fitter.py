@@ -29,7 +29,7 @@ class Component:
     knots : array
         The interior knots: values of `u` for a ROC spline, scores where there are any for the rest.
     smoothing, tension : float or None
-        A ratio spline's penalties on its differences of some order, and on its first differences.
+        A penalised spline's weights on its differences of some order, and on its first differences.
     order : int or None
         That order: 2 or 3.
     coefficients : array
@@ -37,7 +37,8 @@ class Component:
     parameters : float
         How many figures of the data the fit uses up.
     loss : float or None
-        The held-out loss; for a ratio spline, minus twice the log evidence.
+        The held-out loss; for a penalised spline, minus twice the log evidence. That of log
+        densities is shifted to give them their share of the default.
     weight : float
         Its share of the curve.
     """

@@ -109,7 +109,8 @@ def test_each_criterion_is_explained(criterion, phrase, curve, titles):
     [
         ("hull", "convex hull"),
         ("binormal", "maximum likelihood"),
-        ("ratio_spline", "weighted by their Laplace evidence"),
+        ("ratio_spline", "weighted by their Laplace evidence."),
+        ("auto", "log densities, as an average of 40 candidates"),
         (roccvx.RocSpline(degree=2, knots=3), "corners, of degree 2 with 3 interior knots."),
         (roccvx.DensitySpline(degree=2, knots=3), "the two classes' densities"),
         (roccvx.Select(["binormal", "hull"], rule="best"), "best of 2 candidates by cross-val"),

@@ -33,7 +33,7 @@ def pooled_smoother(sample: Sample) -> Floats:
         return np.eye(scale.size)
     edges = np.arange(scale.size + 1)
     probits = axes.probits(sample, edges.astype(np.float64))
-    width = min(_WIDTH / np.cbrt(4 / (1 / sample.effective).sum()), _WIDEST)
+    width = min(_WIDTH / np.cbrt(sample.effective.sum()), _WIDEST)
     lengths = np.where(scale.solid, 1, np.diff(scale.line / 2))
     counts, mean = sample.counts[:, 0].sum(0), np.zeros((scale.size, scale.size))
     for shift in (np.arange(_SHIFTS) + 0.5) / _SHIFTS:

@@ -20,6 +20,9 @@ from roccvx.selection.fitter import Component, Fitter
 _SLACK = 8
 """The log densities keep half the weight until their deviance on the labels is this much worse."""
 
+_PLENTY = 1e6
+"""From so many cases the labels suffice, and the densities grow hard for conic solvers."""
+
 
 @dataclass(frozen=True)
 class Auto(Method):
@@ -34,7 +37,8 @@ class Auto(Method):
         if not (sample.counted and sample.kind in RatioSpline.serves):
             return RocSpline().prepare(sample)
         ratios = RatioFitter(RatioSpline(), sample)
-        return _Both(ratios) if axes.has_scores(sample) else ratios
+        helpful = axes.has_scores(sample) and sample.effective.sum() < _PLENTY
+        return _Both(ratios) if helpful else ratios
 
 
 class _Both(Fitter):

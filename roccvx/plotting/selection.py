@@ -17,7 +17,7 @@ _LEAST_AREA, _FULL_AREA = 8, 500
 _CONTENDERS = 5
 """The axis is linear up to about the loss of this many candidates, and logarithmic beyond."""
 
-_AXES = {"box_cox": "by Box-Cox score", "johnson": "by Johnson score", "given": "given knots"}
+_AXES = {"box_cox": "by Box-Cox score", "johnson": "Johnson", "given": "given knots"}
 
 
 class Candidate(Protocol):
@@ -81,7 +81,7 @@ def _loss_axis(ax: Axes, worse: Floats) -> None:
     steps = (1, 3) if top < 1e3 * linear else (1,)
     ax.set_yticks([0, *np.outer(linear * 10.0 ** np.arange(12), steps).ravel()])
     # The room above the worst candidate is for the legend.
-    ax.set_ylim(-0.15 * linear, 2 * top * (top / linear) ** 0.4)
+    ax.set_ylim(-0.15 * linear, 2 * top * (top / linear) ** 0.8)
     scales.plain_numbers(ax.yaxis)
 
 
@@ -91,6 +91,6 @@ def _family(candidate: Candidate) -> str:
         words.append(f"degree {candidate.degree}")
     if candidate.placement:
         words.append(_AXES.get(candidate.placement, f"by {candidate.placement}"))
-    if candidate.order is not None:
-        words.append(f"order {candidate.order}, tension {candidate.tension:g}")
+    if candidate.method == "ratio_spline":  # two may share an axis, and a line is short
+        words = ["ratio", *words[1:], f"order {candidate.order}", f"tension {candidate.tension:g}"]
     return ", ".join(words)

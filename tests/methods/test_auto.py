@@ -23,13 +23,20 @@ def test_ratings_have_no_densities():
     assert densities(roccvx.fit_ratings(**HANLEY)) == []
 
 
+def test_the_default_has_a_model_at_a_billion_cases():
+    curve = roccvx.fit_histograms(**binormal_histograms(cases=10**9))
+    weightiest = max(curve.components, key=lambda part: part.weight)
+    assert curve.model().coefficients.value == close(weightiest.coefficients, 1e-2)
+
+
 def test_densities_that_cannot_follow_the_scores_leave_no_bias():
     """Both classes have the same comb, which the ratio does not see."""
-    table = binormal_histograms(cases=10**6)
-    comb = np.where(np.arange(60) % 12 < 4, 30, 1) * np.where(np.arange(60) < 25, 1000, 1)
+    table = binormal_histograms(cases=3000)
+    comb = np.where(np.arange(60) % 12 < 4, 300, 1)
     table["negatives"] *= comb
     table["positives"] *= comb
     auto, ratios = (roccvx.fit_histograms(**table, method=m) for m in ("auto", "ratio_spline"))
+    assert densities(auto)
     assert share(auto) < 1e-6
     assert auto.auc() == close(ratios.auc(), 1e-7)
 

@@ -13,8 +13,13 @@ from roccvx.errors import SolverError
 
 _MOST_STEPS = 200
 
-_LEAST_VARIANCE = 1e-13
-"""Keeps the Hessian invertible where every cell is fitted as certain."""
+_LONGEST = 10
+"""A step is at most this, plus half the greatest coefficient. Where a vast class is fitted as
+absent the loss has no curvature, and a full step would lose all precision."""
+
+_LEAST_VARIANCE, _MOST_DAMPED = 1e-13, 1e6
+"""The first keeps the Hessian invertible where every cell is fitted as certain. It counts for no
+more cases a cell than the second, or it would slow Newton's method to a crawl."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +67,7 @@ class Logistic:
             if not (busy := promise > tolerance + 1e-12 * abs(value)).any():
                 return found
             rows, c, step, before = rows[busy], c[busy], step[busy], value[busy]
+            step /= np.maximum(abs(step).max(1) / (_LONGEST + abs(c).max(1) / 2), 1)[:, None]
             value = value_at(c + step, rows)
             while (worse := (value > before) & (abs(step).max(1) > 1e-9)).any():
                 step[worse] /= 2
@@ -82,8 +88,7 @@ class Logistic:
 
     def roots(self, counts: Floats, smoothing: Floats, c: Floats) -> Floats:
         """Triangular roots of the inverse Hessians, which are the coefficients' covariances."""
-        negative, positive = chances(self._odds(c))
-        information = self._gram(counts.sum(0) * (negative * positive + _LEAST_VARIANCE))
+        information = self._gram(_variances(counts, chances(self._odds(c))))
         hessians = information + self.program.penalty(smoothing)
         # The ridge is of the size of rounding, which could leave a stiff Hessian indefinite.
         hessians *= 1 + 1e-14 * np.eye(c.shape[1])
@@ -107,8 +112,8 @@ class Logistic:
 
     def _step(self, counts: Floats, smoothing: Floats, odds: Floats) -> tuple[Floats, Floats]:
         """The minimum of the loss's quadratic model at some log odds, and that model's Hessian."""
-        negative, positive = chances(odds)
-        weights = (counts[0] + counts[1]) * (negative * positive + _LEAST_VARIANCE)
+        negative, positive = both = chances(odds)
+        weights = _variances(counts, both)
         pull = counts[0] * positive - counts[1] * negative - weights * (odds - self.offset)
         hessians = self._gram(weights)
         return self.program.minimise(hessians, pull @ self.design, smoothing), hessians
@@ -121,6 +126,13 @@ def chances(odds: Floats) -> Floats:
     np.reciprocal(both[1] + 1, out=both[0])
     both[1] *= both[0]
     return both
+
+
+def _variances(counts: Floats, shares: Floats) -> Floats:
+    """That of each cell's count of positives."""
+    cases = counts[0] + counts[1]
+    least = _LEAST_VARIANCE * np.minimum(cases, _MOST_DAMPED)
+    return np.asarray(cases * shares[0] * shares[1] + least)
 
 
 def _quadratic(matrices: Floats, vectors: Floats) -> Floats:

@@ -84,3 +84,9 @@ def test_a_heavy_atom_that_holds_one_class_is_not_shared_with_the_other():
 def test_a_smoothing_that_would_swamp_the_data_gives_the_straight_line():
     stiff, vast = (roccvx.fit(*gaussian(100), method=RatioSpline(smoothing=s)) for s in (1e7, 1e30))
     assert vast.auc() == close(stiff.auc(), 1e-4)
+
+
+def test_a_trillion_cases_against_a_thousand_converge():
+    negatives = [877132582534, 2262, 32363161382, 90504250800, 3022]
+    curve = roccvx.fit_ratings(negatives=negatives, positives=[0, 746, 119, 135, 0])
+    assert curve.rates_at(1) == close((sum(negatives[1:]) / sum(negatives), 1), 0.01)

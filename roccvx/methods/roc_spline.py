@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -31,7 +32,7 @@ class RocSpline(Method):
         By default cross-validated with the knots, and 3 if they are given.
     knots : int or array, optional
         How many interior knots (0 gives a polynomial), or where they lie in `u`. By default their
-        number and placement are cross-validated.
+        number and placement are cross-validated, and for scores `u` is lightly smoothed.
     concave : bool
         Whether the curve must be concave.
     weighting : {"efficient", "equal"}
@@ -82,20 +83,23 @@ class RocSpline(Method):
             solver=self.solver,
         )
 
-        def fitter(placement: str, basis: RisingBasis) -> RisingFitter:
-            return _RocFitter(sample, sample.u, basis, placement, options)
+        def fitter(axis: Floats, placement: str, basis: RisingBasis) -> RisingFitter:
+            return _RocFitter(sample, axis, basis, placement, options)
 
-        if isinstance(self.knots, int):
-            basis = RisingBasis(knots.by_rank(sample, self.knots), self.degree or 3)
-            return fitter("rank", basis).fit(alone=True)
         if self.knots is not None:
-            return fitter("given", RisingBasis(np.array(self.knots), self.degree or 3)).fit(
-                alone=True
-            )
-        candidates = self._candidates(sample)
-        return knots.cross_validated(sample, sample.u, candidates, fitter, self.degree, label_loss)
+            if isinstance(self.knots, int):
+                placement, places = "rank", knots.by_rank(sample, self.knots)
+            else:
+                placement, places = "given", np.array(self.knots)
+            basis = RisingBasis(places, self.degree or 3)
+            return fitter(sample.u, placement, basis).fit(alone=True)
+        # Concavity is declared for coordinates that sum to 2u, and a table is tested as it stands.
+        free = sample.kind == "scores" and options.efficient and not options.concave
+        axis = axes.smooth_u(sample) if free and axes.has_scores(sample) else sample.u
+        candidates, along = self._candidates(sample, axis), partial(fitter, axis)
+        return knots.cross_validated(sample, axis, candidates, along, self.degree, label_loss)
 
-    def _candidates(self, sample: Sample) -> Iterator[tuple[str, RisingBasis]]:
+    def _candidates(self, sample: Sample, axis: Floats) -> Iterator[tuple[str, RisingBasis]]:
         """Ranks hide a valley between two modes and scores fail on skew, so both place knots.
 
         So do the classes' own tails, which is where low error rates lie.
@@ -109,8 +113,8 @@ class RocSpline(Method):
         guides = [axes.box_cox] * axes.has_scores(sample) + [axes.tails] * sample.counted
         along = {guide.__name__: guide(sample, edges) for guide in guides}
         for count in knots.counts(sample):
-            placements = {"rank": knots.snapped(knots.by_rank(sample, count), u, u)} | {
-                name: knots.snapped(knots.evenly(count), axis, u) for name, axis in along.items()
+            placements = {"rank": knots.snapped(knots.by_rank(sample, count), u, axis)} | {
+                name: knots.snapped(knots.evenly(count), at, axis) for name, at in along.items()
             }
             for name, places in placements.items():
                 yield from ((name, basis) for basis in bases(places, 2, 3))

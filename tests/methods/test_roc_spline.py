@@ -105,6 +105,23 @@ def test_a_constraint_binds_every_candidate_and_drops_those_that_cannot_meet_it(
     assert replicates.tpr.low > 0.8
 
 
+def test_chosen_knots_smooth_the_pooled_scores_too():
+    """The observed u would put the median of a sample exactly halfway along the curve."""
+    errors = []
+    for seed in range(12):
+        y, scores = gaussian(40, seed=seed)
+        point = roccvx.fit(y, scores, method="roc_spline").operating_point(roccvx.EqualError())
+        errors.append([point.threshold - 0.75, np.median(scores) - 0.75])
+    smoothed, observed = np.square(errors).mean(0)
+    assert smoothed < 0.9 * observed
+
+
+def test_an_atom_keeps_its_mass():
+    z = quantiles(5000)
+    curve = roccvx.fit_scores(negatives=z.clip(0), positives=(z + 1).clip(0), method="roc_spline")
+    assert curve.rates_at(0.01) == close((0.496, 0.839), 0.01)
+
+
 def test_a_conic_constraint_holds_under_selection():
     def near(m):
         return cp.norm2(cp.hstack([m.fpr(0.5) - 0.1, m.tpr(0.5) - 0.9])) <= 0.01

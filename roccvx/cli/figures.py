@@ -9,7 +9,7 @@ from typing import Any
 
 from roccvx.cli.findings import Finding, Outcome
 from roccvx.cli.goal import Goal
-from roccvx.cli.words import dropped, name_of, rating_name
+from roccvx.cli.words import name_of, rating_name
 from roccvx.errors import InputError
 
 MOST_CURVES = {"plot": 16, "report": 50}
@@ -71,7 +71,7 @@ def report(outcome: Outcome, goal: Goal) -> bytes:
     from roccvx.report import Section, render
 
     study, findings, options = outcome.study, outcome.findings, outcome.options
-    left_out = dropped(study) + [
+    left_out = study.remarks + [
         f"No result for {_name(finding, options)}: {finding.error}."
         for finding in findings
         if finding.error
@@ -99,7 +99,7 @@ def report(outcome: Outcome, goal: Goal) -> bytes:
         )
         for pair in outcome.pairs
     ]
-    title = Path(study.table.source.name).name
+    title = Path(study.name).name
     return render(sections, title=title, comparisons=comparisons).encode(errors="replace")
 
 

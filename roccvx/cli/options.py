@@ -14,35 +14,6 @@ PLOTS = (
 MOST_RESAMPLES = 100_000
 
 
-def add_file(parser: ArgumentParser) -> None:
-    """The table to read, and overrides for what is otherwise found out."""
-    parser.add_argument(
-        "file",
-        metavar="FILE",
-        help="CSV, TSV, xlsx, Parquet, a folder of Parquet files, or - for standard input",
-    ).required = False  # the parser looks for it among the scores before it gives up
-    add = parser.add_argument_group("reading the file").add_argument
-    add(
-        "--drop-missing",
-        action="store_true",
-        help="pass over rows with a missing or non-numeric cell, and count them",
-    )
-    add("--sheet", metavar="NAME", help="the workbook's sheet (default: the one with the columns)")
-    add("--decimal", type=values.decimal, metavar="MARK", help="point or comma (default: detected)")
-    add(
-        "--delimiter",
-        type=values.delimiter,
-        metavar="CHAR",
-        help="such as ';' or tab (default: detected)",
-    )
-    add(
-        "--encoding",
-        type=values.encoding,
-        metavar="NAME",
-        help="such as cp1252 (default: detected)",
-    )
-
-
 def add_criterion(parser: ArgumentParser) -> None:
     """What makes one threshold better than another."""
     add = parser.add_argument_group(

@@ -1,33 +1,25 @@
 """Every command but ``apply``: read the file, find the results, and hand them over."""
 
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
-from importlib.resources import as_file
 
 from roccvx.cli import figures
-from roccvx.cli.files.source import Source, opened
 from roccvx.cli.findings import examine
 from roccvx.cli.goal import read_goal
-from roccvx.cli.inputs import histogram, points, ratings, scores
+from roccvx.cli.inputs.study import input_files, read_study
 from roccvx.cli.outputs import check_output, check_standard_output, warn, whole_file
 from roccvx.cli.saved import as_json
-from roccvx.cli.words import as_words, dropped
-from roccvx.data.examples import example_file
-
-_READERS = {"histogram": histogram.read, "points": points.read, "ratings": ratings.read}
+from roccvx.cli.words import as_words
 
 
 def run(options: Namespace) -> None:
     """Nothing is written or printed until all of it is ready."""
     goal = None if options.command == "auc" else read_goal(options)
-    inputs = [options.file] if options.file else []
+    inputs = input_files(options)
     check_standard_output(inputs)
     for option, name in ("--plot", options.plot), ("--report", options.report):
         if name:
             check_output(option, name, inputs)
-    with _source(options) as source:
-        study = _READERS.get(options.command, scores.read)(source, options)
+    with read_study(options) as study:
         figures.check(len(study.detectors), options)
         outcome = examine(study, goal, options)
         text = as_json(outcome) if options.json else as_words(outcome)
@@ -40,20 +32,9 @@ def run(options: Namespace) -> None:
         with whole_file(name) as file:
             file.write(content)
     print(text)
-    for sentence in dropped(study) if options.json else ():
+    for sentence in study.remarks if options.json else ():
         warn(sentence)
     if options.stream and len(options.score) > 1:
         warn("scores are not compared under --stream, which does not keep the rows that pair them")
     for name in files:
         warn(f"wrote {name}")
-
-
-@contextmanager
-def _source(options: Namespace) -> Iterator[Source]:
-    if options.command != "demo":
-        with opened(options, [options.positive, *(options.order or ())]) as source:
-            yield source
-    else:
-        options.score = options.score or ["mean_radius"]
-        with as_file(example_file("wisconsin")) as path:
-            yield Source("Wisconsin breast cancer data", path)

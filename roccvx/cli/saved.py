@@ -1,13 +1,12 @@
 """The JSON result: written by ``--json``, and read back by ``apply`` in every later release."""
 
-import hashlib
 import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import roccvx
-from roccvx.cli.files.source import Source, first_bytes
+from roccvx.cli.files.source import first_bytes
 from roccvx.cli.findings import Finding, Outcome
 from roccvx.errors import InputError
 from roccvx.records import FORMAT_VERSION, check_version, plain
@@ -36,7 +35,7 @@ class Rules:
 
 def as_json(outcome: Outcome) -> str:
     """One strict JSON object with the results, and all that it takes to repeat the run."""
-    results, table = [_result(finding) for finding in outcome.findings], outcome.study.table
+    results = [_result(finding) for finding in outcome.findings]
     settings = {key: value for key, value in vars(outcome.options).items() if value is not None}
     record = {
         "format_version": FORMAT_VERSION,
@@ -44,13 +43,7 @@ def as_json(outcome: Outcome) -> str:
         **{key: results[0][key] for key in _HEADLINE},
         "arguments": settings.pop("arguments"),
         "options": settings,
-        "input": {
-            "name": table.source.name,
-            "sha256": _digest(table.source),
-            "rows": table.n_rows,
-            "dropped_rows": table.n_dropped,
-            "positive_label": outcome.study.positive,
-        },
+        "input": outcome.study.to_dict(),
         "criterion": outcome.goal and outcome.goal.name,
         "results": results,
         "comparisons": [
@@ -107,12 +100,3 @@ def _result(finding: Finding) -> dict[str, Any]:
         "notes": finding.notes,
         "error": finding.error,
     }
-
-
-def _digest(source: Source) -> str:
-    """The SHA-256 of the file, or of a folder's files one after another."""
-    digest = hashlib.sha256()
-    for path in source.parts:
-        with path.open("rb") as file:
-            hashlib.file_digest(file, lambda: digest)
-    return digest.hexdigest()

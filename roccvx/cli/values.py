@@ -5,7 +5,6 @@ from argparse import ArgumentTypeError
 from collections.abc import Callable
 
 _GAINS = ("tp", "fp", "fn", "tn")
-_MARKS = {"comma": ",", "point": ".", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " "}
 
 
 def number(text: str) -> float:
@@ -68,44 +67,6 @@ def whole(least: int, most: float = math.inf) -> Callable[[str], int]:
         return int(text)
 
     return parse
-
-
-def directions(text: str) -> list[str]:
-    """``higher`` or ``lower``, or several of them with commas between."""
-    if not {*(ways := text.lower().replace(" ", "").split(","))} <= {"higher", "lower"}:
-        raise ArgumentTypeError(f"{text!r} is not a direction; write higher or lower")
-    return ways
-
-
-def title(text: str) -> str:
-    """A column's name, which a spreadsheet must not take for a formula."""
-    if not text.isprintable() or text.strip()[:1] in ("", "=", "+", "-", "@"):
-        raise ArgumentTypeError(f"{text!r} cannot head a column; begin it with a letter")
-    return text
-
-
-def delimiter(text: str) -> str:
-    """One character, or its name."""
-    mark = _MARKS.get(text, text)
-    if len(mark) != 1 or not mark.isascii() or mark in '"\r\n':
-        raise ArgumentTypeError(f"{text!r} is not a delimiter; write one character, tab or space")
-    return mark
-
-
-def decimal(text: str) -> str:
-    """A point or a comma, or its name."""
-    if (mark := _MARKS.get(text, text)) not in (".", ","):
-        raise ArgumentTypeError(f"{text!r} is not a decimal mark; write point or comma")
-    return mark
-
-
-def encoding(text: str) -> str:
-    """The name of a text encoding."""
-    try:
-        "a".encode(text)
-    except LookupError:
-        raise ArgumentTypeError(f"{text!r} is unknown; try utf-8, utf-16 or cp1252") from None
-    return text
 
 
 def ending_in(*suffixes: str) -> Callable[[str], str]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from roccvx.cli.findings import Finding, Outcome, Pair
 from roccvx.cli.goal import Goal
-from roccvx.cli.inputs.detector import Detector, Study
+from roccvx.cli.inputs.detector import Detector
 from roccvx.rounding import rounded
 
 if TYPE_CHECKING:
@@ -55,20 +55,11 @@ def rating_name(rating: float, options: Namespace) -> str:
     return f"{rating:.15g}"
 
 
-def dropped(study: Study) -> list[str]:
-    """The sentence that counts the dropped rows, if there are any."""
-    table = study.table
-    sentence = f"Dropped {_count(table.n_dropped, 'row')}; the first is {table.first_dropped}."
-    return [sentence] if table.n_dropped else []
-
-
 def _opening(outcome: Outcome) -> Iterator[str]:
     study, goal, options = outcome.study, outcome.goal, outcome.options
-    table = study.table
     positive = f"; positive means {options.label} = {study.positive}" if study.positive else ""
-    rows = _count(table.n_rows, "row") + " used" * bool(table.n_dropped)
-    yield from _wrapped(f"{table.source.name}: {rows}{positive}.")
-    for sentence in dropped(study):
+    yield from _wrapped(f"{study.name}: {_count(study.n_rows, 'row')} used{positive}.")
+    for sentence in study.remarks:
         yield from _wrapped(sentence)
     if goal:
         yield from _wrapped(f"Criterion: {goal.words}.")

@@ -1,5 +1,6 @@
 """What every kind of input is reduced to, before any curve is fitted."""
 
+import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -60,6 +61,36 @@ class Study:
     detectors: list[Detector]
     positive: str | None = None
     """The positive label, where the rows have labels."""
+
+    @property
+    def name(self) -> str:
+        """What was read, as the user named it."""
+        return self.table.source.name
+
+    @property
+    def n_rows(self) -> int:
+        """The number of rows that were used."""
+        return self.table.n_rows
+
+    @property
+    def remarks(self) -> list[str]:
+        """Sentences on the rows left out, and on how the others were read."""
+        n, first = self.table.n_dropped, self.table.first_dropped
+        return [f"Dropped {n:,} row{'s' * (n != 1)}; the first is {first}."] if n else []
+
+    def to_dict(self) -> dict[str, Any]:
+        """The ``input`` of the JSON result. A folder's files are hashed one after another."""
+        digest = hashlib.sha256()
+        for path in self.table.source.parts:
+            with path.open("rb") as file:
+                hashlib.file_digest(file, lambda: digest)
+        return {
+            "name": self.name,
+            "sha256": digest.hexdigest(),
+            "rows": self.n_rows,
+            "dropped_rows": self.table.n_dropped,
+            "positive_label": self.positive,
+        }
 
 
 def scored(

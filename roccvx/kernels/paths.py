@@ -6,13 +6,13 @@ Coefficients come lowest power first, in a variable that runs from 0 to 1 over e
 import numpy as np
 
 from roccvx.arrays import Floats, Ints, Numbers
-from roccvx.kernels import kernel
+from roccvx.kernels import kernel, subroutine
 
 _STEPS = 100
 """Enough for bisection alone to reach the last bit."""
 
 
-@kernel
+@subroutine
 def _value(piece: Floats, x: float) -> tuple[float, float]:
     value = slope = 0.0
     for power in range(piece.size - 1, -1, -1):
@@ -20,7 +20,7 @@ def _value(piece: Floats, x: float) -> tuple[float, float]:
     return value, slope
 
 
-@kernel
+@subroutine
 def _root(piece: Floats, level: float, over: float, under: float) -> float:
     """Newton's method, kept between a place `over` the level and one `under` it."""
     x = (over + under) / 2

@@ -25,5 +25,5 @@ def count_above(copies: Numbers, picks: Numbers, above: Numbers) -> None:
         first = 0
         for cell in range(copies.size):
             above[row, cell] = cases - before[np.uintp(first)]
-            first += copies[cell]
+            first += int(copies[cell])
         above[row, -1] = 0

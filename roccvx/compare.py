@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import partial
 from statistics import NormalDist
 from typing import Any, TypeAlias
 
@@ -13,7 +12,7 @@ from numpy.typing import ArrayLike
 from roccvx.api import fit_sample
 from roccvx.arrays import Floats
 from roccvx.data import checks, scores
-from roccvx.data.cases import Direction, NanPolicy, read_cases, read_pair
+from roccvx.data.cases import Direction, NanPolicy, read_paired
 from roccvx.data.sample import Sample
 from roccvx.errors import InputError
 from roccvx.methods.method import Method, named
@@ -40,6 +39,7 @@ def compare_curves(
     n_jobs: int | None = None,
     progress: bool | None = None,
     pos_label: object = None,
+    neg_label: object = None,
     direction: Direction = "higher",
     direction_b: Direction | None = None,
     counts: ArrayLike | None = None,
@@ -75,9 +75,17 @@ def compare_curves(
     level, chosen = checks.probability("confidence_level", confidence_level), named(method)
     checks.choice("nan_policy", nan_policy, ("raise", "omit"))
     checks.choice("direction", way_b := direction_b or direction, ("higher", "lower"))
-    read = partial(read_cases, pos_label=pos_label, direction=direction)
-    extras = {"counts": counts, "sample_weight": sample_weight, "groups": groups}
-    a, b = read_pair(read, y_true, score_a, score_b, extras, nan_policy)
+    a, b = read_paired(
+        y_true,
+        {"score_a": score_a, "score_b": score_b},
+        pos_label=pos_label,
+        neg_label=neg_label,
+        direction=direction,
+        counts=counts,
+        sample_weight=sample_weight,
+        groups=groups,
+        nan_policy=nan_policy,
+    )
 
     curves = []
     for cases in a, replace(b, direction=way_b):

@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 
 from roccvx.data import checks
 from roccvx.data.bins import MOST_BINS, Bins, binned, merged
-from roccvx.data.cases import CLASSES, MOST_CASES, Direction, NanPolicy, read_cases
+from roccvx.data.cases import CLASSES, MOST_CASES, Direction, LeftOut, NanPolicy, read_cases
+from roccvx.data.labels import Classes
 from roccvx.errors import InputError
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ class Sketch:
 
     Parameters
     ----------
-    pos_label, direction
+    pos_label, neg_label, direction
         As in `auc`.
 
     Examples
@@ -52,10 +53,15 @@ class Sketch:
     AucBounds(estimate=0.75, low=0.75, high=0.75)
     """
 
-    def __init__(self, *, pos_label: object = None, direction: Direction = "higher") -> None:
+    def __init__(
+        self, *, pos_label: object = None, neg_label: object = None, direction: Direction = "higher"
+    ) -> None:
         checks.choice("direction", direction, ("higher", "lower"))
-        self._pos_label, self._direction = pos_label, direction
-        self._labels: tuple[Any, Any] = (None, pos_label)
+        self._classes, self._direction = Classes.named(pos_label, neg_label), direction
+        self._pos_label, self._neg_label = pos_label, neg_label
+        self._labels: tuple[Any, Any] = self._classes.shown
+        self._lacking = self._classes.lacking(np.empty(0))
+        self._left_out = LeftOut()
         self._sizes = (0, 0)
         self._parts = [Bins(np.empty(0), np.empty(0), np.empty((2, 0), np.int64))]
 
@@ -68,6 +74,11 @@ class Sketch:
     def n_positive(self) -> int:
         """The number of positive cases seen."""
         return self._sizes[1]
+
+    @property
+    def left_out(self) -> LeftOut:
+        """The numbers of rows left out: for a `missing` value, and as of an `other_class`."""
+        return self._left_out
 
     def update(
         self,
@@ -85,16 +96,24 @@ class Sketch:
             y_true,
             y_score,
             pos_label=self._pos_label,
+            neg_label=self._neg_label,
             direction=self._direction,
             counts=counts,
             nan_policy=nan_policy,
             both_classes=False,
         )
+        if cases.categories is not None:
+            raise InputError(
+                "y_score holds ordered categories, which need no sketch; pass their counts to "
+                "fit_ratings, or their codes to this sketch"
+            )
         if cases.scores.size:
             chunk = copy.copy(self)
             for part in binned(cases, self._parts[0].level):
                 chunk._absorb([part], (cases.neg_label, cases.pos_label))
             vars(self).update(vars(chunk))
+        lacking = self._lacking and self._classes.lacking(checks.column("y_true", y_true))
+        self._note(cases.left_out, lacking)
         return self
 
     def auc(self) -> AucBounds:
@@ -135,7 +154,10 @@ class Sketch:
             )
         total = copy.copy(self)
         total._absorb(other._parts, other._labels)
-        total._pos_label = other._pos_label if self._pos_label is None else self._pos_label
+        total._note(other._left_out, other._lacking)
+        if self._pos_label is None:
+            total._pos_label, total._neg_label = other._pos_label, other._neg_label
+            total._classes = other._classes
         return total
 
     def __radd__(self, other: Literal[0]) -> Self:
@@ -170,7 +192,12 @@ class Sketch:
         self._parts, self._labels = parts, (negative, positive)
         self._sizes = n_negative, n_positive
 
+    def _note(self, left_out: LeftOut, lacking: set[Any]) -> None:
+        self._left_out = LeftOut(*np.add(self._left_out, left_out).tolist())
+        self._lacking = self._lacking & lacking
+
     def _both_classes(self) -> Bins:
+        self._classes.refuse(self._lacking)
         if 0 in self._sizes:
             raise InputError(
                 f"{self} has no {CLASSES[self._sizes.index(0)]} cases; "
@@ -184,6 +211,6 @@ def _agreed(name: str, ours: object, theirs: object) -> object:
     if ours is not None and theirs is not None and ours != theirs:
         raise InputError(
             f"the {name} label is {ours!r} in some rows and {theirs!r} in others; "
-            "keep the rows of two classes, and check pos_label"
+            "name the two classes with pos_label and neg_label"
         )
     return theirs if ours is None else ours

@@ -1,14 +1,15 @@
 """Labelled scores, validated once at the door."""
 
-from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any, Literal, TypeAlias
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from roccvx.arrays import Bools, Floats, Ints, Numbers
 from roccvx.data import checks
+from roccvx.data.labels import Classes
 from roccvx.errors import InputError
 
 Direction: TypeAlias = Literal["higher", "lower"]
@@ -20,13 +21,38 @@ CLASSES = ("negative", "positive")
 MOST_CASES = 2**53
 """Counts are summed as floats, which are exact up to here."""
 
-_LABELS_SHOWN = 6
 _TINY = float(np.finfo(np.float64).tiny)
+
+
+class LeftOut(NamedTuple):
+    """How many rows were left out, and why.
+
+    Attributes
+    ----------
+    missing : int
+        Rows with a missing value, under ``nan_policy="omit"``.
+    other_class : int
+        Rows whose label is in neither `pos_label` nor `neg_label`.
+    """
+
+    missing: int = 0
+    other_class: int = 0
 
 
 @dataclass(frozen=True, slots=True)
 class Cases:
-    """Rows with nothing missing and no zero count or weight. The arrays may be the caller's."""
+    """Rows with nothing missing and no zero count or weight. The arrays may be the caller's.
+
+    Attributes
+    ----------
+    pos_label, neg_label
+        A label, or a tuple of pooled labels. The negative one may be "rest".
+    groups : array of shape (n,) or (n, 2), or None
+        Identifiers that can be sorted. In two columns they are the integers from 0, and a subject
+        has the same one in either column.
+    categories : tuple or None
+        The ordered categories, if the scores are indices into those.
+    """
 
     positive: Bools
     scores: Numbers
@@ -36,6 +62,8 @@ class Cases:
     weights: Floats | None = None
     groups: Numbers | None = None
     neg_label: Any = None
+    left_out: LeftOut = LeftOut()  # noqa: RUF009
+    categories: tuple[Any, ...] | None = None
 
     @property
     def masses(self) -> Floats | None:
@@ -46,33 +74,45 @@ class Cases:
         return counts if self.weights is None else counts * self.weights
 
 
-def read_cases(
+def read_cases(y_true: ArrayLike, y_score: ArrayLike, **keywords: Any) -> Cases:
+    """Validate one detector's labelled scores. The keywords are those of `read_paired`."""
+    return read_paired(y_true, {"y_score": y_score}, **keywords)[0]
+
+
+def read_paired(
     y_true: ArrayLike,
-    y_score: ArrayLike,
+    scores: Mapping[str, ArrayLike],
     *,
     pos_label: object = None,
+    neg_label: object = None,
     direction: Direction = "higher",
     counts: ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
     groups: ArrayLike | None = None,
     nan_policy: NanPolicy = "raise",
     both_classes: bool = True,
-) -> Cases:
-    """Validate labelled scores. A chunk of a larger set need not hold `both_classes`."""
+) -> list[Cases]:
+    """The cases of each detector in `scores`, on the rows that are complete for all of them.
+
+    A chunk of a larger set need not hold `both_classes`, nor every label that is named.
+    """
     checks.choice("direction", direction, ("higher", "lower"))
     checks.choice("nan_policy", nan_policy, ("raise", "omit"))
-    columns = {"y_true": checks.column("y_true", y_true)}
-    for name, values in ("y_score", y_score), ("counts", counts), ("sample_weight", sample_weight):
-        if values is not None or name == "y_score":
-            columns[name] = checks.reals(name, checks.column(name, values))
+    classes, labels = Classes.named(pos_label, neg_label), checks.column("y_true", y_true)
+    columns = {"y_true": labels}
+    categories = {name: checks.categories(values) for name, values in scores.items()}
+    for name, values in scores.items():
+        columns[name] = checks.scores(name, checks.column(name, values), categories[name])
+    for name, amounts in ("counts", counts), ("sample_weight", sample_weight):
+        if amounts is not None:
+            columns[name] = checks.reals(name, checks.column(name, amounts))
     if groups is not None:
-        columns["groups"] = checks.column("groups", groups)
-    columns = complete_rows(columns, nan_policy)
+        columns["groups"] = checks.groups(groups)
+    if both_classes:
+        classes.refuse(classes.lacking(labels), labels)
+    columns, left_out = _usable_rows(columns, classes.unnamed(labels), nan_policy)
 
-    labels = columns["y_true"]
-    positive, pos_label = _positives(labels, pos_label, both_classes)
-    neg_label = None if positive.all() else labels.item(int(positive.argmin()))
-    columns["y_true"] = positive
+    columns["y_true"], pos_label, neg_label = classes.split(columns["y_true"], both_classes)
     for name in "counts", "sample_weight":
         if name in columns and not checks.amounts(name, columns[name]).all():
             columns = _keep(columns, columns[name] > 0)
@@ -83,88 +123,48 @@ def read_cases(
             f"y_true has no {lacking} cases (pos_label={pos_label!r}) among {positive.size} rows "
             "with a count and weight above 0; pass positive and negative cases"
         )
-    return Cases(
-        positive,
-        columns["y_score"],
-        direction,
-        pos_label,
+    shared = (
         _counts(columns["counts"]) if "counts" in columns else None,
         _weights(columns["sample_weight"]) if "sample_weight" in columns else None,
         _groups(columns["groups"]) if "groups" in columns else None,
         neg_label,
+        left_out,
     )
+    return [
+        Cases(positive, columns[name], direction, pos_label, *shared, categories[name])
+        for name in scores
+    ]
 
 
-def read_pair(
-    read: partial[Cases],
-    y_true: ArrayLike,
-    score_a: ArrayLike,
-    score_b: ArrayLike,
-    extras: dict[str, ArrayLike | None],
-    nan_policy: NanPolicy,
-) -> tuple[Cases, Cases]:
-    """Both detectors' cases, on the rows that are complete for both."""
-    columns = {"y_true": checks.column("y_true", y_true)}
-    for name, scores in ("score_a", score_a), ("score_b", score_b):
-        columns[name] = checks.reals(name, checks.column(name, scores))
-    columns |= {name: checks.column(name, x) for name, x in extras.items() if x is not None}
-    columns = complete_rows(columns, nan_policy)
-    labels, a, b = (columns.pop(name) for name in ("y_true", "score_a", "score_b"))
-    cases = read(labels, np.arange(a.size), **columns)
-    rows = cases.scores if cases.scores.size < a.size else slice(None)
-    return replace(cases, scores=a[rows]), replace(cases, scores=b[rows])
-
-
-def complete_rows(columns: dict[str, Numbers], nan_policy: NanPolicy) -> dict[str, Numbers]:
-    """Columns of one length, without the rows in which a value is missing."""
-    first, length = next((name, len(values)) for name, values in columns.items())
-    missing = None
+def _usable_rows(
+    columns: dict[str, Numbers], unnamed: Bools | None, nan_policy: NanPolicy
+) -> tuple[dict[str, Numbers], LeftOut]:
+    """Columns of one length, without the rows of `unnamed` classes or with a missing value."""
+    length, dropped = len(columns["y_true"]), unnamed
     for name, values in columns.items():
         if len(values) != length:
             raise InputError(
-                f"{name} has {len(values)} rows but {first} has {length}; pass one value a row"
+                f"{name} has {len(values)} rows but y_true has {length}; pass one value a row"
             )
         if values.dtype.kind in "biuUS" or not (gaps := checks.absent(values)).any():
             continue
-        if nan_policy == "raise":
+        gaps = gaps.reshape(length, -1).any(axis=1)
+        if unnamed is not None:
+            gaps &= ~unnamed
+        if nan_policy == "raise" and gaps.any():
             raise InputError(
                 f"{name} has {gaps.sum()} missing (NaN) values, the first at index "
                 f"{gaps.argmax()}; fill them in, or pass nan_policy='omit' to drop those rows"
             )
-        missing = gaps if missing is None else missing | gaps
-    return columns if missing is None else _keep(columns, ~missing)
+        dropped = gaps if dropped is None else dropped | gaps
+    if dropped is None:
+        return columns, LeftOut()
+    other_class = 0 if unnamed is None else int(unnamed.sum())
+    return _keep(columns, ~dropped), LeftOut(int(dropped.sum()) - other_class, other_class)
 
 
 def _keep(columns: dict[str, Numbers], rows: Bools) -> dict[str, Numbers]:
     return {name: values[rows] for name, values in columns.items()}
-
-
-def _positives(labels: Numbers, pos_label: object, both_classes: bool) -> tuple[Bools, object]:
-    if pos_label is None and labels.dtype.kind == "b":
-        return labels, True
-    if np.ndim(pos_label):  # type: ignore[arg-type]
-        raise InputError(f"pos_label={pos_label!r} is not a single label; pass one")
-    label = 1 if pos_label is None else pos_label
-    positive = np.asarray(labels == label)
-    n_negative = positive.size - np.count_nonzero(positive)
-    if n_negative == 0:
-        return positive, label
-    other = labels[positive.argmin()]
-    binary = np.count_nonzero(labels == other) == n_negative
-    named = other in (0, -1) if pos_label is None else positive.any() or not both_classes
-    if binary and named:
-        return positive, label
-
-    found = sorted(set(labels.tolist()), key=str)
-    shown = ", ".join(map(repr, found[:_LABELS_SHOWN])) + ", ..." * (len(found) > _LABELS_SHOWN)
-    if len(found) > 2:
-        raise InputError(f"y_true has {len(found)} labels ({shown}); keep the rows of two classes")
-    if pos_label is None:
-        raise InputError(f"y_true has the labels {shown}; name the positive one with pos_label")
-    raise InputError(
-        f"pos_label={pos_label!r} does not occur in y_true, whose labels are {shown}, so there "
-        "are no positive cases; pass one of those labels"
-    )
 
 
 def _counts(counts: Numbers) -> Ints:
@@ -188,7 +188,10 @@ def _weights(weights: Numbers) -> Floats | None:
 
 def _groups(groups: Numbers) -> Numbers:
     """Identifiers that can be sorted, even if numbers and text were mixed."""
-    if groups.dtype.kind != "O":
+    if groups.dtype.kind == "O":
+        first: dict[object, str] = {}
+        names = [first.setdefault(group, str(group)) for group in groups.flat]
+        groups = np.array(names).reshape(groups.shape)
+    if groups.ndim == 1:
         return groups
-    first: dict[object, str] = {}
-    return np.array([first.setdefault(group, str(group)) for group in groups])
+    return np.unique(groups.ravel(), return_inverse=True)[1].reshape(groups.shape)

@@ -65,6 +65,47 @@ def column(name: str, values: object) -> Numbers:
     return array
 
 
+def groups(values: object) -> Numbers:
+    """`values` as one identifier a row, or two."""
+    array = _array("groups", values)
+    if array.shape[1:] not in ((), (1,), (2,)) or array.ndim == 0:
+        raise InputError(
+            f"groups has shape {array.shape}; pass one column, or shape (n, 2) for the two "
+            "subjects of each pair"
+        )
+    return array if array.shape[1:] == (2,) else column("groups", array)
+
+
+def categories(values: object) -> tuple[Any, ...] | None:
+    """The categories of a pandas ordered Categorical or a Polars Enum, from the lowest.
+
+    None for anything else, and for categories that are ascending numbers: those are scores already.
+    """
+    dtype: Any = getattr(values, "dtype", None)
+    if not (getattr(dtype, "ordered", False) or type(dtype).__name__ == "Enum"):
+        return None
+    found = tuple(dtype.categories.to_list())
+    numeric = all(isinstance(category, numbers.Real | Decimal) for category in found)
+    return None if numeric and found == tuple(sorted(found)) else found
+
+
+def scores(name: str, values: object, ordered: tuple[Any, ...] | None) -> Numbers:
+    """`values` as `reals`; or, given `ordered` categories, as each value's index among those."""
+    if ordered is None:
+        return reals(name, values)
+    array = _array(name, values)
+    index = {category: rank for rank, category in enumerate(ordered)}
+    present, ranks = ~absent(array), np.full(array.shape, np.nan)
+    try:
+        ranks[present] = [index[value] for value in array[present].tolist()]
+    except KeyError as error:
+        raise InputError(
+            f"{name} holds {error.args[0]!r}, which is none of the ordered categories "
+            f"{reprlib.repr(ordered)}; pass only those"
+        ) from None
+    return ranks
+
+
 def absent(values: Numbers) -> Bools:
     """Which entries are None, NaN, NaT or pandas' NA."""
     if values.dtype.kind != "O":
@@ -73,7 +114,8 @@ def absent(values: Numbers) -> Bools:
         return np.asarray((values != values) | np.equal(values, np.array(None)))
     except TypeError:  # pandas' NA refuses to be a boolean
         same = (v is not None and v == v for v in values.flat)
-        return np.array([s is not True and s is not np.True_ for s in same], dtype=bool)
+        gaps = [s is not True and s is not np.True_ for s in same]
+        return np.array(gaps, dtype=bool).reshape(values.shape)
 
 
 def reals(name: str, values: object) -> Numbers:
@@ -139,7 +181,10 @@ def _unboxed(name: str, boxed: Numbers) -> Numbers:
     flat = np.where(absent(boxed.ravel()), np.nan, boxed.ravel())
     for value in flat:
         if not isinstance(value, numbers.Real | Decimal | np.bool_):
-            raise InputError(f"{name} holds {value!r}, which is not a number; convert it first")
+            raise InputError(
+                f"{name} holds {value!r}, which is not a number; convert it first, for grades to "
+                "an ordered pandas Categorical"
+            )
     array = np.array(flat.tolist()).reshape(boxed.shape)
     if array.dtype.kind == "O" or _rounds(array):
         return _doubles(name, flat).reshape(boxed.shape)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from roccvx.data import checks
-from roccvx.data.cases import Cases, Direction, NanPolicy, read_cases, read_pair
+from roccvx.data.cases import Cases, Direction, NanPolicy, read_cases, read_paired
 from roccvx.data.sorting import both
 from roccvx.errors import InputError
 from roccvx.uncertainty.area import area_interval
@@ -27,6 +27,7 @@ def auc_interval(
     confidence_level: float = 0.95,
     method: Literal["auto", "delong"] = "auto",
     pos_label: object = None,
+    neg_label: object = None,
     direction: Direction = "higher",
     counts: ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
@@ -37,7 +38,7 @@ def auc_interval(
 
     Parameters
     ----------
-    y_true, y_score, pos_label, direction, counts, sample_weight, nan_policy
+    y_true, y_score, pos_label, neg_label, direction, counts, sample_weight, nan_policy
         As in `auc`, for one marker.
     confidence_level : float
     method : {"auto", "delong"}
@@ -62,6 +63,7 @@ def auc_interval(
         y_true,
         y_score,
         pos_label=pos_label,
+        neg_label=neg_label,
         direction=direction,
         counts=counts,
         sample_weight=sample_weight,
@@ -83,6 +85,7 @@ def compare_auc(
     y_true_b: ArrayLike | None = None,
     confidence_level: float = 0.95,
     pos_label: object = None,
+    neg_label: object = None,
     direction: Direction = "higher",
     direction_b: Direction | None = None,
     counts: ArrayLike | None = None,
@@ -104,7 +107,7 @@ def compare_auc(
         referred to Student's t with Welch's degrees of freedom.
     confidence_level : float
         Of the difference's interval.
-    pos_label, direction, counts, sample_weight, groups, nan_policy
+    pos_label, neg_label, direction, counts, sample_weight, groups, nan_policy
         As in `auc_interval`. In a paired test, ``"omit"`` drops a row that lacks either score.
     direction_b : {"higher", "lower"}, optional
         The direction of `score_b`, if it is not `direction`.
@@ -125,7 +128,10 @@ def compare_auc(
     direction_b = direction if direction_b is None else direction_b
     checks.choice("direction", direction, ("higher", "lower"))
     checks.choice("direction_b", direction_b, ("higher", "lower"))
-    read = partial(read_cases, pos_label=pos_label, direction=direction, nan_policy=nan_policy)
+    shared = dict(
+        pos_label=pos_label, neg_label=neg_label, direction=direction, nan_policy=nan_policy
+    )
+    read = partial(read_cases, **shared)
     first = {"counts": counts, "sample_weight": sample_weight, "groups": groups}
     second = {"counts": counts_b, "sample_weight": sample_weight_b, "groups": groups_b}
     for name in first:
@@ -137,7 +143,7 @@ def compare_auc(
             )
 
     if y_true_b is None:
-        a, b = read_pair(read, y_true, score_a, score_b, first, nan_policy)
+        a, b = read_paired(y_true, {"score_a": score_a, "score_b": score_b}, **shared, **first)
         return _paired(a, replace(b, direction=direction_b), level)
     estimates = []
     for names, labels, scores, options in (

@@ -49,7 +49,8 @@ class Scenario:
     @cached_property
     def curve(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """A dense, ascending grid of thresholds, with its FPR and TPR."""
-        latent = [law.ppf(_LEVELS) for _, law in self.negatives + self.positives]
+        laws = [law for _, law in self.negatives + self.positives]
+        latent = [np.append(law.ppf(_LEVELS), law.support()) for law in laws]
         grid = np.unique(np.concatenate([self.forward(np.concatenate(latent)), [-np.inf, np.inf]]))
         return grid, *self.rates(grid)
 
@@ -124,7 +125,60 @@ UNSEEN = {
     "probabilities": _only(stats.logistic(-1.8, 0.8), stats.t(6, 1.1, 1.7), expit, _logit),
     "similarity": _only(stats.beta(5, 6), stats.beta(8, 2.5)),
 }
+"""These only confirm, as do the next."""
+
+FRESH = {
+    "log-logistic": _only(stats.fisk(4), stats.fisk(3, scale=2)),
+    "waiting times": _only(stats.invgauss(0.5), stats.invgauss(0.4, scale=3)),
+    "speeds": _only(stats.maxwell(), stats.maxwell(0.4, 1.5)),
+    "tailed": _only(stats.exponnorm(1.5), stats.exponnorm(2.5, 2.2)),
+    "flat tops": _only(stats.gennorm(3), stats.gennorm(1.5, 1.3, 1.2)),
+    "two controls": Scenario([(0.6, N(-1, 0.7)), (0.4, N(0.8, 0.8))], [(1, N(1.9, 1.1))]),
+    "fading": _only(stats.nakagami(1.5), stats.nakagami(3, scale=1.7)),
+    "silent cases": Scenario([(1, stats.logistic())], [(0.2, N(0.5, 2)), (0.8, N(4, 1.5))]),
+}
+
+
+def _swapped(low: Any, high: Any, wrong: float) -> Scenario:
+    """Classes in which a share of the labels is wrong."""
+    return Scenario([(1 - wrong, low), (wrong, high)], [(wrong, low), (1 - wrong, high)])
+
+
+def _plateaus(negatives: list[float], positives: list[float]) -> Scenario:
+    """Each class's probability of [0, 1], [1, 2] and so on, within which it is uniform."""
+    classes = negatives, positives
+    return Scenario(*([(share, U(at)) for at, share in enumerate(c)] for c in classes))
+
+
+U = stats.uniform
+
+ROUGH = {
+    "wrong labels": _swapped(U(-1), U(), 0.06),
+    "shifted uniform": _only(U(), U(0.4, 1.3)),
+    "late onset": _only(stats.expon(), stats.expon(0.7, 1.5)),
+    "plateaus": _plateaus([0.55, 0.3, 0.12, 0.03], [0.03, 0.17, 0.3, 0.5]),
+    "spike": Scenario([(1, N())], [(0.7, N(1.5)), (0.3, N(0.2, 0.02))]),
+    "far clusters": Scenario([(0.85, N()), (0.15, N(100))], [(0.3, N(1)), (0.7, N(101.5))]),
+    "cauchy": _only(stats.cauchy(), stats.cauchy(3)),
+    "ceiling": _only(stats.truncnorm(-9, 1), N(1.3)),
+}
+"""The likelihood ratio jumps, or the scores clump. The steps' constants were tuned on these."""
+
+ROUGH_UNSEEN = {
+    "swapped halves": _swapped(stats.truncnorm(-9, 0), stats.expon(), 0.1),
+    "nested": _only(U(0, 3), stats.triang(0.5, 1.5, 2)),
+    "floor": _only(N(), stats.truncnorm(-0.8, 9, 1.2)),
+    "terraces": _plateaus([0.4, 0.33, 0.2, 0.06, 0.01], [0.02, 0.08, 0.3, 0.2, 0.4]),
+    "decoy": Scenario([(0.85, N()), (0.15, N(1.4, 0.03))], [(1, N(2))]),
+    "islands": Scenario(
+        [(0.7, N(-40, 2)), (0.27, N()), (0.03, N(300, 9))],
+        [(0.05, N(-39, 2)), (0.55, N(1.5)), (0.4, N(305, 9))],
+    ),
+    "wild tails": _only(stats.t(1.2), stats.t(1.2, 2.5, 1.5)),
+    "gated": _swapped(stats.beta(2, 1), stats.lomax(3, 1), 0.03),
+}
 """These only confirm."""
 
-SETS = {"tuning": SCENARIOS, "awkward": AWKWARD, "unseen": UNSEEN}
-EVERY = SCENARIOS | AWKWARD | UNSEEN
+SETS = {"tuning": SCENARIOS, "awkward": AWKWARD, "unseen": UNSEEN, "fresh": FRESH}
+ROUGH_SETS = {"rough": ROUGH, "rough unseen": ROUGH_UNSEEN}
+EVERY = {name: found for group in (SETS | ROUGH_SETS).values() for name, found in group.items()}

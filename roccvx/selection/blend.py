@@ -1,7 +1,8 @@
 """The cross-validated blend of any fitters, which is a fitter too."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
@@ -11,7 +12,7 @@ from roccvx.data import scores
 from roccvx.data.sample import Sample
 from roccvx.paths.path import Path
 from roccvx.paths.smooth import mixture
-from roccvx.selection.fitter import Component, Fitter
+from roccvx.selection.fitter import Component, Draw, Fitter
 from roccvx.selection.losses import Loss, label_loss, point_loss
 
 if TYPE_CHECKING:
@@ -70,9 +71,16 @@ class Blend(Fitter):
         ]
 
     def refit(self, batch: Sample, rng: np.random.Generator | None = None) -> Path:
+        return self._blended(batch, lambda fitter: fitter.refit(batch, rng))
+
+    def replicate(self, batch: Sample, draw: Draw) -> Path:
+        shared = cache(draw)  # a mean of independent draws would vary too little
+        return self._blended(batch, lambda fitter: fitter.replicate(batch, shared))
+
+    def _blended(self, batch: Sample, fit: Callable[[Fitter], Path]) -> Path:
         losses = self._on_log_scale(self.losses)
         contenders = np.flatnonzero(losses <= losses.min() + _CONTENDERS)
-        paths = [self.fitters[index].refit(batch, rng) for index in contenders.tolist()]
+        paths = [fit(self.fitters[index]) for index in contenders.tolist()]
         fitted = np.array([self.loss(path, batch, self.sample) for path in paths])
         return _mixed(paths, self._weights(fitted + self.optimism[contenders, None]))
 

@@ -1,8 +1,9 @@
 """What a method becomes once it has seen the data."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
@@ -10,9 +11,13 @@ from roccvx.arrays import Floats
 from roccvx.data.sample import Sample
 from roccvx.errors import InputError
 from roccvx.paths.path import Path
+from roccvx.paths.smooth import Smooth
 
 if TYPE_CHECKING:
     from roccvx.convex.declarations import Model
+
+Draw: TypeAlias = Callable[[], Smooth]
+"""Gives one curve for each member of a batch, from a nonparametric posterior on the same cells."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -90,6 +95,14 @@ class Fitter(ABC):
     @abstractmethod
     def refit(self, batch: Sample, rng: np.random.Generator | None = None) -> Path:
         """The fits to a batch of folds or, given `rng`, of bootstrap replicates."""
+
+    def replicate(self, batch: Sample, draw: Draw) -> Path:
+        """The curves behind the default intervals, for a batch of Dirichlet-weighted counts.
+
+        A fit that assumes a model of the population refits itself. One that only smooths returns
+        ``draw()``, since refitting would show its variance but not its bias.
+        """
+        return self.refit(batch)
 
     def model(self, component: int) -> "Model":
         """A fresh, solved model of one of the components."""

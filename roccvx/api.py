@@ -1,5 +1,6 @@
 """The ways in: each kind of input becomes a sample, and a method makes that a curve."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import ArrayLike
 from roccvx.arrays import Numbers
 from roccvx.curve import Curve
 from roccvx.data import checks, scores, tables
-from roccvx.data.cases import Direction, NanPolicy, read_cases
+from roccvx.data.cases import Direction, LeftOut, NanPolicy, read_cases
 from roccvx.data.sample import Sample
 from roccvx.data.tally import Tally
 from roccvx.density import Density
@@ -22,6 +23,7 @@ def fit(
     *,
     method: Method | str = "auto",
     pos_label: object = None,
+    neg_label: object = None,
     direction: Direction = "higher",
     counts: ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
@@ -60,6 +62,7 @@ def fit(
         y_true,
         y_score,
         pos_label=pos_label,
+        neg_label=neg_label,
         direction=direction,
         counts=counts,
         sample_weight=sample_weight,
@@ -205,11 +208,14 @@ def fit_tally(
     *,
     direction: Direction,
     pos_label: Any,
+    neg_label: Any = None,
+    left_out: LeftOut = LeftOut(),  # noqa: B008
     method: Method | str = "auto",
     edges: tuple[Numbers, Numbers] | None = None,
 ) -> Curve:
     """Fit scores that are already counted. With `edges`, each step spans a range of them."""
-    return fit_sample(scores.from_tally(tally, direction, pos_label, edges), named(method))
+    sample = scores.from_tally(tally, direction, pos_label, edges)
+    return fit_sample(replace(sample, neg_label=neg_label, left_out=left_out), named(method))
 
 
 def fit_sample(sample: Sample, method: Method) -> Curve:

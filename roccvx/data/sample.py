@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
 
 import numpy as np
 
 from roccvx.arrays import Bools, Floats, Ints, Numbers
-from roccvx.data import urns
-from roccvx.data.cases import Cases
+from roccvx.data import folds
+from roccvx.data.cases import Cases, LeftOut
+from roccvx.data.cumulative import from_top, per_cell
 from roccvx.data.scales import Scale
-from roccvx.errors import InputError
 
 if TYPE_CHECKING:
     from roccvx.data.units import Units
@@ -19,9 +19,6 @@ Kind: TypeAlias = Literal["scores", "histograms", "ratings", "points"]
 
 LEAST_WIDTH = 1e-9
 """Given to every cell in `u`, so that the curve keeps a direction through empty ones."""
-
-_MOST_POINTS = 2000
-"""More bare points than this are thinned evenly."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,33 +48,30 @@ class Sizes:
         return cls(counts, counts, counts, float(counts.sum()))
 
 
-@dataclass(frozen=True, eq=False)
-class Sample:
-    """One data set, or a batch of its folds or resamples.
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Counts:
+    """A batch of tables on the same cells: the folds or the resamples of a sample.
 
     Attributes
     ----------
     above : array of shape (classes, batch, cells + 1)
         The mass in or past each cell. For noisy points it need not fall.
     sizes : Sizes or None
-        None if the masses are only shares.
+        Those of the whole sample; None if its masses are only shares.
     counted : bool
-        Whether the masses come from cases, which can be held out and resampled.
+        Whether the masses count one set of cases. If not, each edge is a measured point.
     seen : array of shape (batch, cells + 1) or None
-        Which points a fold of uncounted data holds.
-    cases : Cases or None
-        The rows, which only a user's splitter needs.
+        Which measured points a fold holds.
+    precision : array of shape (classes, cells + 1) or None
+        The measured points' relative inverse variances, if they differ.
     """
 
-    kind: Kind
     above: Numbers
     scale: Scale
     sizes: Sizes | None
     counted: bool = True
-    pos_label: Any = None
-    units: "Units | None" = None
     seen: Bools | None = None
-    cases: Cases | None = None
+    precision: Floats | None = None
 
     @property
     def batch(self) -> int:
@@ -91,7 +85,7 @@ class Sample:
     @cached_property
     def counts(self) -> Floats:
         """The effective number of cases in each cell."""
-        return np.asarray(urns.per_cell(self.rates) * self.effective[:, None, None])
+        return np.asarray(per_cell(self.rates) * self.effective[:, None, None])
 
     @property
     def effective(self) -> Floats:
@@ -99,6 +93,52 @@ class Sample:
         if self.sizes is None or not self.counted:
             return np.full(len(self.above), 100.0 * self.scale.size)
         return self.sizes.effective
+
+    @property
+    def point_weights(self) -> Floats:
+        """The least-squares weight of each measured rate, in the shape of `above`."""
+        precision = 1.0 if self.precision is None else self.precision[:, None]
+        return np.ones(self.above.shape) * precision * (True if self.seen is None else self.seen)
+
+    def with_above(self, above: Numbers, seen: Bools | None = None) -> "Counts":
+        """A batch of other tables on the same cells."""
+        return Counts(
+            above=above,
+            scale=self.scale,
+            sizes=self.sizes,
+            counted=self.counted,
+            seen=seen,
+            precision=self.precision,
+        )
+
+    def holding(self, masses: Numbers) -> "Counts":
+        """The same, from the mass in each cell, of shape (classes, batch, cells)."""
+        return self.with_above(from_top(masses))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Sample(Counts):
+    """One data set: a batch of one table, with what is known of how it was collected.
+
+    Attributes
+    ----------
+    left_out : LeftOut
+        How many rows of the input were not used.
+    categories : tuple or None
+        The names of the scores 0, 1, ..., if those were ordered categories.
+    units : Units or None
+        The independent units, unless they are the unweighted cases themselves.
+    cases : Cases or None
+        The rows, which only a user's splitter needs.
+    """
+
+    kind: Kind
+    pos_label: Any = None
+    neg_label: Any = None
+    left_out: LeftOut = LeftOut()  # noqa: RUF009
+    categories: tuple[Any, ...] | None = None
+    units: "Units | None" = None
+    cases: Cases | None = None
 
     @cached_property
     def u(self) -> Floats:
@@ -123,12 +163,9 @@ class Sample:
         """The edges of the cells that smooth methods see."""
         from roccvx.data.cuts import cuts
 
-        if self.counted:
-            return cuts(self.above[:, 0], self.effective, self.scale)
-        size = self.scale.size
-        return np.linspace(0, size, min(size, _MOST_POINTS) + 1).round().astype(np.int64)
+        return cuts(self.above[:, 0], self.effective, self.scale)
 
-    def binned(self) -> "Sample":
+    def binned(self) -> Self:
         """The sample on those cells."""
         return replace(
             self,
@@ -137,55 +174,20 @@ class Sample:
             units=None if self.units is None else self.units.merged(self.cuts),
         )
 
-    def folds(self, count: int) -> tuple["Sample", "Sample"]:
+    def folds(self, count: int) -> tuple[Counts, Counts]:
         """What each stratified fold leaves to fit on, and what it holds out.
 
         One fixed shuffle of the sorted cases makes them independent of the rows' order.
         """
-        rng = np.random.default_rng(0)
-        if not self.counted:
-            held = np.zeros((count, self.scale.size + 1), np.bool_)
-            held[:, 1:-1] = urns.deal(np.ones(self.scale.size - 1), count, rng) > 0
-            above = self.above.repeat(count, axis=1)
-            return replace(self, above=above, seen=~held), replace(self, above=above, seen=held)
-        masses = urns.per_cell(self.above)
+        rng, masses = np.random.default_rng(0), per_cell(self.above)
         if self.units is None:
-            dealt = np.stack([urns.deal(copies, count, rng) for copies in masses[:, 0]])
+            held = np.stack([folds.split(copies, count, rng) for copies in masses[:, 0]])
+            train = np.maximum(masses - held, 0)
         else:
-            dealt = self.units.gather(self.units.deal(count, rng))
-        return self.holding(np.maximum(masses - dealt, 0)), self.holding(dealt)
-
-    def resample(self, rng: np.random.Generator, size: int, *, left_out: bool = False) -> "Sample":
-        """Stratified resamples, or the cases that the same draws leave out."""
-        masses = urns.per_cell(self.above)
-        if self.units is not None:
-            counts: Numbers = self.units.draw(rng, size)
-            drawn = self.units.gather(
-                urns.missed(self.units.copies, counts) if left_out else counts
-            )
-        else:
-            small = self.above[:, 0, 0].max() < 2**31 - 1
-            above = np.empty((len(masses), size, self.scale.size + 1), "i4" if small else "i8")
-            for copies, rows in zip(masses[:, 0], above, strict=True):
-                urns.draw(copies, rng, rows)
-            if not left_out:
-                return replace(self, above=above)
-            drawn = urns.missed(masses, urns.per_cell(above))
-        # A tiny class may be drawn whole. It then stands in for its own left-out cases.
-        return self.holding(drawn + LEAST_WIDTH * masses if left_out else drawn)
-
-    def holding(self, masses: Numbers) -> "Sample":
-        """A batch with these masses in the same cells."""
-        return replace(self, above=urns.from_top(masses))
+            train, held = self.units.folds(count, rng)
+        return self.holding(train), self.holding(held)
 
     def require_cases(self, task: str) -> Sizes:
         """The sizes, if the masses count cases; else an error that says what `task` lacks."""
-        if self.sizes is None:
-            remedy = "n_negative and n_positive" if self.kind == "points" else "counts, not shares"
-            raise InputError(f"{task} needs the number of cases in each class; pass {remedy}")
-        if not self.counted:
-            raise InputError(
-                f"{task} needs points that one set of cases could give, but these are not "
-                "monotone; pass monotone points, or the scores"
-            )
+        assert self.sizes is not None
         return self.sizes

@@ -1,12 +1,13 @@
 """The sample behind labelled scores."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from roccvx.arrays import Floats, Numbers
 from roccvx.data.cases import CLASSES, Cases, Direction
-from roccvx.data.sample import Sample, Sizes
+from roccvx.data.sample import Counts, Sample, Sizes
 from roccvx.data.scales import ScoreCells, Steps
 from roccvx.data.tally import Tally, steps, tally
 from roccvx.errors import InputError
@@ -25,7 +26,9 @@ def from_tally(
     lows, highs = edges or (counted.scores, counted.scores)
     scale = Steps(lows.size, direction, lows, highs, counted.tied)
     sizes = Sizes.plain(counted.above[:, 0])
-    return Sample("scores", counted.above[:, None], scale, sizes, pos_label=pos_label)
+    return Sample(
+        kind="scores", above=counted.above[:, None], scale=scale, sizes=sizes, pos_label=pos_label
+    )
 
 
 def from_cases(cases: Cases, *, keep_rows: bool = False, paired: bool = False) -> Sample:
@@ -39,22 +42,24 @@ def from_cases(cases: Cases, *, keep_rows: bool = False, paired: bool = False) -
         units = units_of(cases, step, counted.scores.size, by_row=paired)
         units, sizes = units.bundled(), _sizes(cases, units, counted.above)
     plain = from_tally(counted, cases.direction, cases.pos_label)
-    return Sample(
-        "scores",
-        plain.above,
-        plain.scale,
-        sizes or plain.sizes,
-        pos_label=cases.pos_label,
+    return replace(
+        plain,
+        sizes=sizes or plain.sizes,
+        neg_label=cases.neg_label,
+        left_out=cases.left_out,
+        categories=cases.categories,
         units=units,
         cases=cases if keep_rows else None,
     )
 
 
-def split(sample: Sample, splitter: Any) -> tuple[Sample, Sample]:
+def split(sample: Sample, splitter: Any) -> tuple[Counts, Counts]:
     """Like `Sample.folds`, by a scikit-learn splitter over the rows."""
     cases, scale = sample.cases, sample.scale
     if cases is None or not isinstance(scale, ScoreCells):
         raise InputError(f"folds={splitter!r} splits rows, and this input has none; pass a number")
+    if cases.groups is not None and cases.groups.ndim > 1:
+        raise InputError(f"folds={splitter!r} cannot keep pairs of subjects apart; pass a number")
     cell = scale.cuts.searchsorted(steps(cases)[1], "right") - 1 + scale.size * cases.positive
     masses = np.ones(cell.size) if cases.masses is None else cases.masses
     try:

@@ -4,8 +4,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from roccvx.arrays import Floats, Ints
-from roccvx.data import checks, urns
+from roccvx.data import checks
 from roccvx.data.cases import MOST_CASES, Direction
+from roccvx.data.cumulative import from_top
+from roccvx.data.points import BarePoints
 from roccvx.data.sample import Kind, Sample, Sizes
 from roccvx.data.scales import Categories, Edges, Scale
 from roccvx.errors import InputError
@@ -73,14 +75,15 @@ def from_points(
             )
         scale = _thresholds(scores[np.lexsort(rates)], which[:-2], scale.size)
     if n_negative is None and n_positive is None:
-        return Sample("points", merged[:, None], scale, None, counted=False)
+        return BarePoints(kind="points", above=merged[:, None], scale=scale, sizes=None)
     if n_negative is None or n_positive is None:
         raise InputError(f"{n_negative=} and {n_positive=}; pass both class sizes, or neither")
     named = ("n_negative", n_negative), ("n_positive", n_positive)
     sizes = np.array([checks.whole(name, size, 1, MOST_CASES) for name, size in named])
     monotone = bool((np.diff(merged) <= _ROUNDING).all())
     above = (np.minimum.accumulate(merged, axis=1) if monotone else merged) * sizes[:, None]
-    return Sample("points", above[:, None], scale, Sizes.plain(sizes), counted=monotone)
+    made = Sample if monotone else BarePoints
+    return made(kind="points", above=above[:, None], scale=scale, sizes=Sizes.plain(sizes))
 
 
 def _masses(columns: dict[str, ArrayLike]) -> Floats:
@@ -103,10 +106,10 @@ def _are_shares(masses: Floats) -> bool:
 
 def _tabled(kind: Kind, masses: Floats, scale: Scale) -> Sample:
     whole = not (masses % 1).any()
-    above = urns.from_top(masses.astype(np.int64) if whole else masses)[:, None]
+    above = from_top(masses.astype(np.int64) if whole else masses)[:, None]
     if not whole and (masses.sum(1) < 1 + _NEAR_ONE).any():
-        return Sample(kind, above, scale, None, counted=False)
-    return Sample(kind, above, scale, Sizes.plain(masses.sum(1)))
+        return BarePoints(kind=kind, above=above, scale=scale, sizes=None)
+    return Sample(kind=kind, above=above, scale=scale, sizes=Sizes.plain(masses.sum(1)))
 
 
 def _merged(points: Floats, average: bool) -> tuple[Floats, Ints]:

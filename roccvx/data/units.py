@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from roccvx.arrays import Floats, Ints, Numbers
-from roccvx.data import urns
+from roccvx.data import folds
 from roccvx.data.cases import Cases
 
 _MOST_UNITS = 4000
@@ -38,29 +38,33 @@ class Units:
 
     def merged(self, cuts: Ints) -> "Units":
         """The same units on the cells between `cuts`."""
-        cell = np.repeat(np.arange(cuts.size - 1), np.diff(cuts))
-        return replace(self, masses=self.masses @ _indicator(np.append(cell, cell + cell[-1] + 1)))
+        size = cuts.size - 1
+        cell = np.repeat(np.arange(size), np.diff(cuts))
+        return replace(
+            self,
+            masses=self.masses
+            @ _rows(np.ones(2 * cell.size), np.append(cell, cell + size), 2 * size),
+        )
 
     def gather(self, counts: Numbers) -> Floats:
         """The masses, by class, batch and cell, of so many copies of each unit."""
         masses = (self.masses.T @ counts.T).reshape(2, self.cells, -1)
         return np.ascontiguousarray(masses.transpose(0, 2, 1))
 
-    def draw(self, rng: np.random.Generator, size: int) -> Ints:
-        """How often each unit occurs in each of `size` stratified resamples."""
-        counts = np.empty((size, self.copies.size), np.int64)
+    def folds(self, count: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
+        """The masses that each stratified fold leaves to fit on, and those that it holds out."""
+        held = np.empty((count, self.copies.size))
         for stratum in self.strata:
-            above = np.empty((size, stratum.size + 1), np.int64)
-            urns.draw(self.copies[stratum], rng, above)
-            counts[:, stratum] = urns.per_cell(above)
-        return counts
+            held[:, stratum] = folds.split(self.copies[stratum], count, rng)
+        return self.gather(self.copies - held), self.gather(held)
 
-    def deal(self, folds: int, rng: np.random.Generator) -> Floats:
-        """How often each unit occurs in each of the stratified folds."""
-        counts = np.empty((folds, self.copies.size))
-        for stratum in self.strata:
-            counts[:, stratum] = urns.deal(self.copies[stratum], folds, rng)
-        return counts
+    def variance(self, values: Floats) -> float:
+        """The variance of the sum of the masses times centred `values[class, cell]`."""
+        return float((self.masses @ values.ravel()) ** 2 @ self.copies)
+
+    def holding(self, where: Floats) -> int:
+        """How many units have mass where `where[class, cell]` is one."""
+        return int((self.masses @ where.ravel() > 0) @ self.copies)
 
     def sums(self, values: Floats) -> Floats:
         """For each class and unit, the sum of its masses times `values[class, cell]`."""

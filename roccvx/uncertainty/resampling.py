@@ -1,0 +1,142 @@
+"""How each kind of data is resampled.
+
+References
+----------
+Efron (1979), "Bootstrap methods: another look at the jackknife", Annals of Statistics 7, 1-26.
+Rubin (1981), "The Bayesian bootstrap", Annals of Statistics 9, 130-134.
+"""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from roccvx.arrays import Floats, Ints, Numbers
+from roccvx.data.cases import CLASSES
+from roccvx.data.cumulative import from_top, per_cell
+from roccvx.data.sample import LEAST_WIDTH, Counts, Sample
+from roccvx.errors import InputError
+from roccvx.kernels.resampling import count_above
+from roccvx.paths.path import Path
+
+_PICKS_PER_BINOMIAL = 20
+"""Picking this many cases one by one costs as much as one binomial draw."""
+
+
+class Resampler(ABC):
+    """Draws batches of `size` replicates of one sample, on that sample's cells."""
+
+    @abstractmethod
+    def reweight(self, rng: np.random.Generator, size: int) -> Counts:
+        """The Bayesian bootstrap: Dirichlet weights. Each class keeps its total mass."""
+
+    @abstractmethod
+    def resample(self, rng: np.random.Generator, size: int) -> Counts:
+        """The plain bootstrap: stratified draws with replacement."""
+
+    @abstractmethod
+    def left_out(self, rng: np.random.Generator, size: int) -> Counts:
+        """The cases that `resample` leaves out, given a generator in the same state."""
+
+
+def resampler(cells: Sample, path: Path) -> Resampler:
+    """The resampler for a sample, to which `path` was fitted."""
+    cells.require_cases("the bootstrap")
+    return CaseResampler(cells) if cells.units is None else UnitResampler(cells)
+
+
+class CaseResampler(Resampler):
+    """Independent, unweighted cases. Those of a cell are alike, so only their sum is drawn."""
+
+    def __init__(self, cells: Sample) -> None:
+        _require_two(cells.above[:, 0, 0], "case")
+        self.cells, self.masses = cells, per_cell(cells.above)
+
+    def reweight(self, rng: np.random.Generator, size: int) -> Counts:
+        classes, _, n_cells = self.masses.shape
+        return _to_class_totals(
+            self.cells, rng.standard_gamma(self.masses, (classes, size, n_cells))
+        )
+
+    def resample(self, rng: np.random.Generator, size: int) -> Counts:
+        classes, _, n_edges = self.cells.above.shape
+        small = self.cells.above[:, 0, 0].max() < 2**31 - 1
+        above = np.empty((classes, size, n_edges), "i4" if small else "i8")
+        for copies, rows in zip(self.masses[:, 0], above, strict=True):
+            draw_above(copies, rng, rows)
+        return self.cells.with_above(above)
+
+    def left_out(self, rng: np.random.Generator, size: int) -> Counts:
+        drawn = per_cell(self.resample(rng, size).above)
+        return _never_empty(self.cells, _undrawn(self.masses, drawn))
+
+
+class UnitResampler(Resampler):
+    """Groups, weighted cases or the subjects of pairs, each kept whole.
+
+    The draws depend on the units alone, so two samples of the same units draw alike from one seed.
+    """
+
+    def __init__(self, cells: Sample) -> None:
+        assert cells.units is not None
+        self.cells, self.units = cells, cells.units
+        classes = np.eye(2)[:, :, None].repeat(cells.scale.size, axis=2)
+        _require_two([self.units.holding(where) for where in classes], "case or group")
+
+    def reweight(self, rng: np.random.Generator, size: int) -> Counts:
+        weights = rng.standard_gamma(self.units.copies, (size, self.units.copies.size))
+        return _to_class_totals(self.cells, self.units.gather(weights))
+
+    def resample(self, rng: np.random.Generator, size: int) -> Counts:
+        return self.cells.holding(self.units.gather(self._draw(rng, size)))
+
+    def left_out(self, rng: np.random.Generator, size: int) -> Counts:
+        undrawn = _undrawn(self.units.copies, self._draw(rng, size))
+        return _never_empty(self.cells, self.units.gather(undrawn))
+
+    def _draw(self, rng: np.random.Generator, size: int) -> Ints:
+        """How often each unit is drawn, of shape (size, units)."""
+        counts = np.empty((size, self.units.copies.size), np.int64)
+        for stratum in self.units.strata:
+            above = np.empty((size, stratum.size + 1), np.int64)
+            draw_above(self.units.copies[stratum], rng, above)
+            counts[:, stratum] = per_cell(above)
+        return counts
+
+
+def draw_above(copies: Numbers, rng: np.random.Generator, above: Numbers) -> None:
+    """Fill each row of `above` with a multinomial resample, cumulated from the top.
+
+    copies : shape (n_items,)
+    above : shape (batch, n_items + 1)
+    """
+    total = max(round(float(copies.sum())), 1)
+    if copies.dtype.kind == "i" and total < min(_PICKS_PER_BINOMIAL * copies.size, 2**31):
+        picks = rng.integers(total, size=(len(above), total), dtype=np.uint32)
+        count_above(copies, picks, above)
+    else:
+        above[:] = from_top(rng.multinomial(total, copies / copies.sum(), len(above)))
+
+
+def _undrawn(copies: Numbers, drawn: Numbers) -> Floats:
+    """The expected number of an item's copies that so many draws of it miss."""
+    return np.asarray(copies * (1 - 1 / np.maximum(copies, 1)) ** drawn)
+
+
+def _to_class_totals(cells: Sample, masses: Floats) -> Counts:
+    above = from_top(masses)
+    above *= cells.above[..., :1] / above[..., :1]
+    return cells.with_above(above)
+
+
+def _never_empty(cells: Sample, masses: Floats) -> Counts:
+    """Where a replicate has no case of a class, the class as a whole stands in."""
+    return cells.holding(masses + LEAST_WIDTH * per_cell(cells.above))
+
+
+def _require_two(counts: Numbers | list[int], unit: str) -> None:
+    """One case, or one group, is the same in every resample."""
+    for name, count in zip(CLASSES, counts, strict=True):
+        if count < 2:
+            raise InputError(
+                f"the bootstrap cannot tell how the {name}s vary from one {unit}; pass at least 2"
+            )

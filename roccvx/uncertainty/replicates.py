@@ -10,12 +10,12 @@ import numpy as np
 
 from roccvx.arrays import Bools, Floats
 from roccvx.data import checks
-from roccvx.data.cases import CLASSES
-from roccvx.data.sample import Sample
+from roccvx.data.sample import Counts, Sample
 from roccvx.errors import InputError
 from roccvx.paths.path import Path
 from roccvx.paths.polyline import Polyline
 from roccvx.selection.fitter import Fitter
+from roccvx.uncertainty.resampling import resampler
 
 Seed: TypeAlias = int | np.random.Generator | np.random.SeedSequence | None
 
@@ -57,7 +57,7 @@ class Replicates:
     ) -> None:
         self.fitter, self.cells, self.chords = fitter, cells, chords
         self.sizes = cells.require_cases("the bootstrap")
-        _check_spread(cells)
+        self.resampler = resampler(cells, fitter.path)
         self.count = checks.whole("n_resamples", count, LEAST_RESAMPLES, MOST_RESAMPLES)
         self.threads = 1 if n_jobs is None else _threads(n_jobs)
         self.entropy = generator(rng).integers(2**63, size=2).tolist()
@@ -78,10 +78,11 @@ class Replicates:
             return np.concatenate([figure(batch) for batch in self.kept])
         return np.concatenate(list(self._each(lambda index: figure(self._fit(index)))))
 
-    def sample(self, index: int, *, left_out: bool = False) -> Sample:
+    def sample(self, index: int, *, left_out: bool = False) -> Counts:
         """The cases that a batch drew, or those that it left out."""
         size = min(self.batch, self.count - index * self.batch)
-        return self.cells.resample(self._rng(index, 0), size, left_out=left_out)
+        draw = self.resampler.left_out if left_out else self.resampler.resample
+        return draw(self._rng(index, 0), size)
 
     def _rng(self, index: int, stream: int) -> np.random.Generator:
         return np.random.default_rng([*self.entropy, index, stream])
@@ -129,16 +130,3 @@ def generator(rng: Seed) -> np.random.Generator:
 
 def _threads(n_jobs: int) -> int:
     return (os.cpu_count() or 1) if n_jobs == -1 else checks.whole("n_jobs", n_jobs, 1)
-
-
-def _check_spread(cells: Sample) -> None:
-    """One case, or one group, is the same in every resample."""
-    counts, what = cells.above[:, 0, 0], "case"
-    if cells.units is not None:
-        held = cells.units.sums(np.ones((2, cells.scale.size))) > 0
-        counts, what = held @ cells.units.copies, "case or group"
-    for name, count in zip(CLASSES, counts, strict=True):
-        if count < 2:
-            raise InputError(
-                f"the bootstrap cannot tell how the {name}s vary from one {what}; pass at least 2"
-            )

@@ -9,9 +9,10 @@ import pytest
 
 import roccvx
 from roccvx import SolverError, Youden
-from roccvx.data import urns
+from roccvx.data.cumulative import per_cell
 from roccvx.methods.empirical import Empirical
 from roccvx.uncertainty import replicates
+from roccvx.uncertainty.resampling import draw_above
 from tests.samples import close, gaussian
 
 CURVE = roccvx.fit(*gaussian(30), method="empirical")
@@ -41,8 +42,8 @@ def test_a_new_criterion_needs_no_new_resampling(monkeypatch):
 @pytest.mark.parametrize("copies", [[3, 0, 1, 6], [3000, 0, 1000, 6000], [3.0, 0.0, 1.0, 6.0]])
 def test_a_resample_is_multinomial(copies):
     copies, above = np.array(copies), np.empty((20_000, 5), np.int64)
-    urns.draw(copies, np.random.default_rng(0), above)
-    drawn, shares = urns.per_cell(above), copies / copies.sum()
+    draw_above(copies, np.random.default_rng(0), above)
+    drawn, shares = per_cell(above), copies / copies.sum()
     assert (drawn.sum(1) == copies.sum()).all()
     assert drawn.mean(0) == pytest.approx(copies, rel=0.02)
     assert np.cov(drawn.T) / copies.sum() == close(np.diag(shares) - np.outer(shares, shares), 0.01)

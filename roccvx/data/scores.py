@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from roccvx.arrays import Floats, Numbers
+from roccvx.arrays import Floats, Ints, Numbers
 from roccvx.data.cases import CLASSES, Cases, Direction
 from roccvx.data.sample import Counts, Sample, Sizes
 from roccvx.data.scales import ScoreCells, Steps
@@ -36,10 +36,8 @@ def from_cases(cases: Cases, *, keep_rows: bool = False, paired: bool = False) -
     if cases.groups is None and cases.weights is None and not paired:
         counted, units, sizes = tally(cases), None, None
     else:
-        from roccvx.data.units import units_of
-
         counted, step = steps(cases)
-        units = units_of(cases, step, counted.scores.size, by_row=paired)
+        units = _units(cases, step, counted.scores.size, by_row=paired)
         units, sizes = units.bundled(), _sizes(cases, units, counted.above)
     plain = from_tally(counted, cases.direction, cases.pos_label)
     return replace(
@@ -76,6 +74,16 @@ def split(sample: Sample, splitter: Any) -> tuple[Counts, Counts]:
     return sample.holding(train), sample.holding(held)
 
 
+def _units(cases: Cases, step: Ints, n_steps: int, *, by_row: bool) -> "Units":
+    from roccvx.data.pairs import pairs_of
+    from roccvx.data.units import clusters_of
+
+    column = step + n_steps * cases.positive
+    if cases.groups is not None and cases.groups.ndim == 2:
+        return pairs_of(cases, column, 2 * n_steps)
+    return clusters_of(cases, column, 2 * n_steps, by_row=by_row)
+
+
 def _sizes(cases: Cases, units: "Units", above: Numbers) -> Sizes:
     """Effective sizes, from how much the mean rank within a class varies over the units."""
     counts = np.ones(cases.positive.size) if cases.counts is None else cases.counts
@@ -83,14 +91,18 @@ def _sizes(cases: Cases, units: "Units", above: Numbers) -> Sizes:
     totals: Floats = above[:, 0].astype(np.float64)
     shares = (weights / totals[cases.positive.view(np.uint8)]) ** 2
     most = 1 / np.bincount(cases.positive, counts * shares, 2)
-    held = units.sums(np.ones((2, units.cells)) / totals[:, None])
-    least = np.minimum(1 / (held**2 @ units.copies), most)
 
+    def variances(values: Floats) -> Floats:
+        """Those of each class's mean of `values[class, cell]`."""
+        return np.array([units.variance(values * only[:, None]) for only in np.diag(1 / totals)])
+
+    ones = np.ones((2, above.shape[1] - 1))
+    least = np.minimum(1 / variances(ones), most)
     rates = above / totals[:, None]
     ranks = (rates[:, :-1] + rates[:, 1:] - 1) / 2
     spread = (ranks**2 * -np.diff(rates)).sum(1)
-    variance = units.sums(ranks / totals[:, None]) ** 2 @ units.copies
-    effective = np.clip(spread / np.maximum(variance, 1e-300), least, most)
-    pooled = totals.sum() ** 2 / totals.prod() / max((held[1] - held[0]) ** 2 @ units.copies, 1e-12)
+    effective = np.clip(spread / np.maximum(variances(ranks), 1e-300), least, most)
+    log_odds_variance = units.variance(ones * ([-1, 1] / totals)[:, None])
+    pooled = totals.sum() ** 2 / totals.prod() / max(log_odds_variance, 1e-12)
     cases_in = np.bincount(cases.positive, counts, 2).astype(np.float64)
     return Sizes(cases_in, effective, least, min(pooled, 1e12))

@@ -1,5 +1,6 @@
 """The independent units of grouped or weighted cases, which folds and resamples keep whole."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,40 +17,39 @@ variance to about 2%, and its cost stops growing with the rows."""
 
 
 @dataclass(frozen=True, eq=False)
-class Units:
+class Units(ABC):
     """Distinct units, in an order that does not depend on the rows'.
 
     Attributes
     ----------
-    masses : sparse array of shape (units, 2 * cells)
-        One copy's mass in the negatives' cells, then in the positives'.
     copies : array of shape (units,)
+        How many units are exactly like each.
     strata : list of arrays
-        The units that hold only negatives, only positives, and both, where there are any.
+        The units that folds and plain resamples keep in proportion.
     """
 
-    masses: Any
     copies: Ints
     strata: list[Ints]
 
-    @property
-    def cells(self) -> int:
-        return int(self.masses.shape[1] // 2)
-
+    @abstractmethod
     def merged(self, cuts: Ints) -> "Units":
         """The same units on the cells between `cuts`."""
-        size = cuts.size - 1
-        cell = np.repeat(np.arange(size), np.diff(cuts))
-        return replace(
-            self,
-            masses=self.masses
-            @ _rows(np.ones(2 * cell.size), np.append(cell, cell + size), 2 * size),
-        )
 
-    def gather(self, counts: Numbers) -> Floats:
-        """The masses, by class, batch and cell, of so many copies of each unit."""
-        masses = (self.masses.T @ counts.T).reshape(2, self.cells, -1)
-        return np.ascontiguousarray(masses.transpose(0, 2, 1))
+    @abstractmethod
+    def gather(self, weights: Numbers) -> Floats:
+        """The masses, of shape (2, batch, cells), under weights of shape (batch, units)."""
+
+    @abstractmethod
+    def variance(self, values: Floats) -> float:
+        """The cluster-robust variance of the sum of the masses times `values[class, cell]`."""
+
+    @abstractmethod
+    def holding(self, where: Floats) -> int:
+        """How many units have mass where `where[class, cell]` is one."""
+
+    def bundled(self) -> "Units":
+        """These units, or fewer that resample alike."""
+        return self
 
     def folds(self, count: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
         """The masses that each stratified fold leaves to fit on, and those that it holds out."""
@@ -58,21 +58,39 @@ class Units:
             held[:, stratum] = folds.split(self.copies[stratum], count, rng)
         return self.gather(self.copies - held), self.gather(held)
 
+
+@dataclass(frozen=True, eq=False)
+class Clusters(Units):
+    """Each case belongs to one unit. The strata hold only negatives, only positives, or both.
+
+    Attributes
+    ----------
+    masses : sparse array of shape (units, 2 * cells)
+        One copy's mass in the negatives' cells, then in the positives'.
+    """
+
+    masses: Any
+
+    @classmethod
+    def stratified(cls, masses: Any, copies: Ints) -> "Clusters":
+        classes = np.eye(2).repeat(masses.shape[1] // 2, axis=0)
+        kind = (masses @ classes > 0) @ [1, 2]
+        return cls(copies, strata_of(kind), sparse.csr_array(masses))
+
+    def merged(self, cuts: Ints) -> "Clusters":
+        merging = one_a_row(merged_columns(cuts), 2 * (cuts.size - 1))
+        return replace(self, masses=self.masses @ merging)
+
+    def gather(self, weights: Numbers) -> Floats:
+        return by_class(self.masses.T @ weights.T)
+
     def variance(self, values: Floats) -> float:
-        """The variance of the sum of the masses times centred `values[class, cell]`."""
         return float((self.masses @ values.ravel()) ** 2 @ self.copies)
 
     def holding(self, where: Floats) -> int:
-        """How many units have mass where `where[class, cell]` is one."""
         return int((self.masses @ where.ravel() > 0) @ self.copies)
 
-    def sums(self, values: Floats) -> Floats:
-        """For each class and unit, the sum of its masses times `values[class, cell]`."""
-        by_class = np.eye(2)[:, :, None] * values
-        return np.asarray((self.masses @ by_class.reshape(2, -1).T).T)
-
-    def bundled(self) -> "Units":
-        """These units, or bundles of them if they are too many to resample quickly."""
+    def bundled(self) -> "Clusters":
         if self.copies.size <= _MOST_UNITS:
             return self
         rng, bundle = np.random.default_rng(0), np.arange(self.copies.size)
@@ -80,40 +98,46 @@ class Units:
             single = stratum[self.copies[stratum] == 1]
             bundle[single] = single[rng.permutation(single.size) % _MOST_UNITS]
         kept = np.bincount(bundle, minlength=bundle.size) > 0
-        return _stratified(_indicator(kept.cumsum()[bundle] - 1).T @ self.masses, self.copies[kept])
+        bundling = one_a_row(kept.cumsum()[bundle] - 1, int(kept.sum()))
+        return self.stratified(bundling.T @ self.masses, self.copies[kept])
 
 
-def units_of(cases: Cases, step: Ints, steps: int, *, by_row: bool) -> Units:
+def clusters_of(cases: Cases, column: Ints, n_columns: int, *, by_row: bool) -> Clusters:
     """A unit for each group; or else for each row, or each kind of weighted case."""
-    column = step + steps * cases.positive
-    counts = np.ones(step.size, np.int64) if cases.counts is None else cases.counts
-    weights = np.ones(step.size) if cases.weights is None else cases.weights
+    counts = np.ones(column.size, np.int64) if cases.counts is None else cases.counts
+    weights = np.ones(column.size) if cases.weights is None else cases.weights
     if cases.groups is not None:
         unit = np.unique(cases.groups, return_inverse=True)[1]
-        masses = sparse.csr_array((counts * weights, (unit, column)), (unit.max() + 1, 2 * steps))
-        return _stratified(masses, np.ones(masses.shape[0], np.int64))
+        masses = sparse.csr_array((counts * weights, (unit, column)), (unit.max() + 1, n_columns))
+        return Clusters.stratified(masses, np.ones(masses.shape[0], np.int64))
     if by_row:
-        return _stratified(_rows(weights, column, 2 * steps), counts)
+        return Clusters.stratified(one_a_row(column, n_columns, weights), counts)
     order = column.argsort()
     if (np.diff(column[order]) == 0).any():
         order = np.lexsort((weights, column))
     column, weights = column[order], weights[order]
     first = np.flatnonzero(np.r_[True, (np.diff(column) != 0) | (np.diff(weights) != 0)])
-    masses = _rows(weights[first], column[first], 2 * steps)
-    return _stratified(masses, np.add.reduceat(counts[order], first))
+    masses = one_a_row(column[first], n_columns, weights[first])
+    return Clusters.stratified(masses, np.add.reduceat(counts[order], first))
 
 
-def _stratified(masses: Any, copies: Ints) -> Units:
-    units = Units(sparse.csr_array(masses), copies, [])
-    kind = np.array([1, 2]) @ (units.sums(np.ones((2, units.cells))) > 0)
-    strata = [np.flatnonzero(kind == which) for which in (1, 2, 3)]
-    return replace(units, strata=[stratum for stratum in strata if stratum.size])
+def strata_of(kind: Ints) -> list[Ints]:
+    """The units of each kind."""
+    return [np.flatnonzero(kind == which) for which in np.flatnonzero(np.bincount(kind))]
 
 
-def _indicator(columns: Ints) -> Any:
-    return _rows(np.ones(columns.size), columns, columns.max() + 1)
+def merged_columns(cuts: Ints) -> Ints:
+    """Where each of the 2 * cells columns goes when the cells between `cuts` are merged."""
+    cell = np.repeat(np.arange(cuts.size - 1), np.diff(cuts))
+    return np.append(cell, cell + cuts.size - 1)
 
 
-def _rows(values: Floats, columns: Ints, width: int) -> Any:
-    """A matrix with one entry in each row."""
-    return sparse.csr_array((values, columns, np.arange(values.size + 1)), (values.size, width))
+def by_class(columns: Floats) -> Floats:
+    """Masses of shape (2 * cells, batch), in the shape (2, batch, cells)."""
+    return np.ascontiguousarray(columns.reshape(2, -1, columns.shape[1]).transpose(0, 2, 1))
+
+
+def one_a_row(columns: Ints, width: int, values: Floats | None = None) -> Any:
+    """A sparse matrix with one entry in each row: a one, unless there are `values`."""
+    entries = np.ones(columns.size) if values is None else values
+    return sparse.csr_array((entries, columns, np.arange(columns.size + 1)), (columns.size, width))

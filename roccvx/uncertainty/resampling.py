@@ -13,7 +13,7 @@ import numpy as np
 from roccvx.arrays import Floats, Ints, Numbers
 from roccvx.data.cases import CLASSES
 from roccvx.data.cumulative import from_top, per_cell
-from roccvx.data.sample import LEAST_WIDTH, Counts, Sample
+from roccvx.data.sample import Counts, Sample, Sizes
 from roccvx.errors import InputError
 from roccvx.kernels.resampling import count_above
 from roccvx.paths.path import Path
@@ -24,6 +24,20 @@ _PICKS_PER_BINOMIAL = 20
 
 class Resampler(ABC):
     """Draws batches of `size` replicates of one sample, on that sample's cells."""
+
+    def __init__(self, cells: Sample) -> None:
+        self.cells = cells
+
+    @property
+    def sizes(self) -> Sizes:
+        """The class sizes that bound what the data can show, even if it states none."""
+        return self.cells.sizes or Sizes.plain(self.cells.effective)
+
+    def prevalence(self, rng: np.random.Generator, size: int) -> Floats:
+        """The share of positives, of shape (size, 1). Replicates fix it, so it is drawn apart."""
+        share = self.cells.prevalence or 0.5
+        drawn = rng.beta(share * self.sizes.pooled, (1 - share) * self.sizes.pooled, (size, 1))
+        return np.asarray(drawn.clip(1e-12, 1 - 1e-12))
 
     @abstractmethod
     def reweight(self, rng: np.random.Generator, size: int) -> Counts:
@@ -87,7 +101,7 @@ class UnitResampler(Resampler):
         return _to_class_totals(self.cells, self.units.gather(weights))
 
     def resample(self, rng: np.random.Generator, size: int) -> Counts:
-        return self.cells.holding(self.units.gather(self._draw(rng, size)))
+        return _never_empty(self.cells, self.units.gather(self._draw(rng, size)))
 
     def left_out(self, rng: np.random.Generator, size: int) -> Counts:
         undrawn = _undrawn(self.units.copies, self._draw(rng, size))
@@ -130,7 +144,7 @@ def _to_class_totals(cells: Sample, masses: Floats) -> Counts:
 
 def _never_empty(cells: Sample, masses: Floats) -> Counts:
     """Where a replicate has no case of a class, the class as a whole stands in."""
-    return cells.holding(masses + LEAST_WIDTH * per_cell(cells.above))
+    return cells.holding(np.where(masses.any(2, keepdims=True), masses, per_cell(cells.above)))
 
 
 def _require_two(counts: Numbers | list[int], unit: str) -> None:

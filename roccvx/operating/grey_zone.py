@@ -1,0 +1,247 @@
+"""Grey zones: one threshold rules cases out, another rules them in, and the rest stay undecided."""
+
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from roccvx import records
+from roccvx.display import Tabular, stacked
+from roccvx.operating import loading
+from roccvx.operating.criterion import Prior, resolve
+from roccvx.operating.expected_gain import Youden
+from roccvx.operating.point import OperatingPoint
+from roccvx.operating.reading import Reader
+from roccvx.operating.triage import Triage
+
+
+class ClassCounts(NamedTuple):
+    """The cases of each class that got one decision."""
+
+    negatives: float
+    positives: float
+
+
+class ZoneCounts(NamedTuple):
+    """The data's 3x2 table. Weighted counts are scaled to the number of cases."""
+
+    ruled_out: ClassCounts
+    undecided: ClassCounts
+    ruled_in: ClassCounts
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class GreyZone(Tabular):
+    """A rule with three outcomes, from `Curve.grey_zone`.
+
+    Attributes
+    ----------
+    rule_out : OperatingPoint
+        The cases that this rule calls negative are ruled out.
+    rule_in : OperatingPoint
+        The cases that this rule calls positive are ruled in.
+    single : OperatingPoint or None
+        If the two rules meet or cross, the one rule that decides every case. Its threshold is the
+        one between theirs that lies nearest to Youden's.
+    observed : ZoneCounts or None
+        The data's `ruled_out`, `undecided` and `ruled_in` cases, each as `negatives` and
+        `positives`.
+    undecided : float or None
+        The share of cases in the zone: each class's counted share, mixed by `prevalence`.
+    prevalence : float or None
+        The stated prior, or else the data's share of positives.
+    review_cost, gain : float or None
+        The cost of a review, if that set the zone, and the expected gain net of reviews.
+
+    Examples
+    --------
+    >>> import roccvx
+    >>> curve = roccvx.fit_scores(negatives=[1, 2, 3, 5], positives=[4, 6, 7, 8], method="hull")
+    >>> zone = curve.grey_zone(rule_out=roccvx.Target(min_tpr=1), rule_in=roccvx.Target(max_fpr=0))
+    >>> zone.observed.undecided, zone.undecided
+    (ClassCounts(negatives=1, positives=1), 0.25)
+    """
+
+    rule_out: OperatingPoint
+    rule_in: OperatingPoint
+    single: OperatingPoint | None
+    observed: ZoneCounts | None
+    undecided: float | None
+    prevalence: float | None
+    review_cost: float | None
+    gain: float | None
+
+    @property
+    def empty(self) -> bool:
+        """Whether one threshold decides every case."""
+        return self.single is not None
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Why the zone is empty, if it is."""
+        if not self.empty:
+            return ()
+        if self.review_cost is None:
+            return ("The zone is empty: its two rules meet or cross, so one threshold does.",)
+        return (f"The zone is empty: at no score is a review worth {self.review_cost:g}.",)
+
+    def predict(self, scores: ArrayLike) -> NDArray[np.int8]:
+        """Decide each case.
+
+        Parameters
+        ----------
+        scores : array
+
+        Returns
+        -------
+        array of the same shape
+            1 if ruled in, 0 if ruled out, and -1 if undecided.
+
+        Raises
+        ------
+        InputError
+            If a score is missing, or the curve had no thresholds.
+        """
+        if self.single is not None:
+            return self.single.predict(scores).astype(np.int8)
+        kept, ruled_in = self.rule_out.predict(scores), self.rule_in.predict(scores)
+        return np.select([ruled_in, kept], [1, -1], 0).astype(np.int8)
+
+    def rule(self, name: str = "score") -> str:
+        """The rule in words.
+
+        Parameters
+        ----------
+        name : str
+            What to call the score.
+
+        Returns
+        -------
+        str
+        """
+        if self.single is not None or self.rule_in.threshold is None:
+            return (self.single or self.rule_in).rule(name)
+        clauses = [self.rule_in.rule(name)] if self.rule_in.constant is None else []
+        if self.rule_out.constant is None:
+            sign = "<" if self.rule_out.direction == "higher" else ">"
+            value, digits = self.rule_out.threshold, self.rule_out.digits
+            text = str(value) if isinstance(value, int) else f"{value:.{digits}g}"
+            clauses.insert(0, f"negative if {name} {sign} {text}")
+        return ", ".join([*clauses, "otherwise undecided"]) if clauses else "decide no case"
+
+    def to_dict(self) -> dict[str, Any]:
+        """The zone as strict, versioned JSON data.
+
+        Returns
+        -------
+        dict
+            The attributes, with each point as its own `to_dict` gives it.
+        """
+        points = {name: point.to_dict() for name in _POINTS if (point := getattr(self, name))}
+        return {"format_version": records.FORMAT_VERSION, **records.plain(self), **points}
+
+    @classmethod
+    def from_dict(cls, record: dict[str, Any]) -> "GreyZone":
+        """Load a saved zone.
+
+        Parameters
+        ----------
+        record : dict
+            What `to_dict` returned.
+
+        Returns
+        -------
+        GreyZone
+
+        Raises
+        ------
+        InputError
+            If the record is incomplete, or comes from a later release.
+        """
+        with loading.reading(record, "grey zone"):
+            table, single = record["observed"], record["single"]
+            return cls(
+                rule_out=OperatingPoint.from_dict(record["rule_out"]),
+                rule_in=OperatingPoint.from_dict(record["rule_in"]),
+                single=None if single is None else OperatingPoint.from_dict(single),
+                observed=table
+                and ZoneCounts(*(ClassCounts(**table[r]) for r in ZoneCounts._fields)),
+                **{name: records.number(name, record[name]) for name in _NUMBERS},
+            )
+
+    def _columns(self) -> dict[str, Any]:
+        """A row for each decision, with the threshold that bounds it."""
+        low, high = self.single or self.rule_out, self.single or self.rule_in
+        counts = self.observed or [(None, None)] * 3
+        rows = zip(ZoneCounts._fields, (low.threshold, None, high.threshold), counts, strict=True)
+        return stacked(
+            {
+                "decision": name,
+                "threshold": threshold,
+                "negatives": negatives,
+                "positives": positives,
+            }
+            for name, threshold, (negatives, positives) in rows
+        )
+
+    def __repr__(self) -> str:
+        share = "" if self.undecided is None else f"; {self.undecided:.1%} undecided"
+        return "\n".join([f"GreyZone({self.rule()}{share})", *self.notes])
+
+
+_POINTS = "rule_out", "rule_in", "single"
+_NUMBERS = "undecided", "prevalence", "review_cost", "gain"
+
+
+def grey_zone(reader: Reader, triage: Triage) -> GreyZone:
+    """The zone between the points that a triage's two criteria choose on one curve."""
+    low, high = (reader.best(edge, triage.prior) for edge in (triage.rule_out, triage.rule_in))
+    single = _single(reader, low, high, triage.prior)
+    # Shape (2, 2): each class's share that is not ruled out, and its share that is ruled in.
+    edges = single or low, single or high
+    rates = np.array([(point.fpr, point.tpr) for point in edges])
+    prevalence = resolve(triage.prior or "sample", reader.data.prevalence or np.nan)
+    zone = GreyZone(
+        rule_out=low,
+        rule_in=high,
+        single=single,
+        observed=_table(*edges),
+        undecided=None,
+        prevalence=None,
+        review_cost=triage.review_cost,
+        gain=triage.gain(rates, prevalence),
+    )
+    if np.isnan(prevalence):
+        return zone
+    within = rates[0] - rates[1]
+    if zone.observed is not None:
+        within = np.divide(zone.observed.undecided, np.sum(zone.observed, axis=0))
+    return replace(
+        zone, undecided=float(within @ [1 - prevalence, prevalence]), prevalence=prevalence
+    )
+
+
+def _strictness(point: OperatingPoint) -> Any:
+    """A number that grows as a rule calls fewer cases positive."""
+    if point.threshold is None:
+        return -point.fpr - point.tpr
+    return point.threshold if point.direction == "higher" else -point.threshold
+
+
+def _single(
+    reader: Reader, rule_out: OperatingPoint, rule_in: OperatingPoint, prior: Prior | None
+) -> OperatingPoint | None:
+    """If the rules cross, any threshold between them keeps a floor on TPR and a cap on FPR."""
+    if _strictness(rule_out) < _strictness(rule_in):
+        return None
+    if _strictness(rule_out) == _strictness(rule_in):
+        return rule_in
+    return sorted([rule_in, reader.best(Youden(), prior), rule_out], key=_strictness)[1]
+
+
+def _table(rule_out: OperatingPoint, rule_in: OperatingPoint) -> ZoneCounts | None:
+    if (low := rule_out.observed) is None or (high := rule_in.observed) is None:
+        return None
+    between = ClassCounts(low.fp - high.fp, low.tp - high.tp)
+    return ZoneCounts(ClassCounts(low.tn, low.fn), between, ClassCounts(high.fp, high.tp))

@@ -30,12 +30,15 @@ if TYPE_CHECKING:
     from roccvx.operating.expected_gain import Maximin as Maximin
     from roccvx.operating.expected_gain import Youden as Youden
     from roccvx.operating.gains import Gains as Gains
+    from roccvx.operating.grey_zone import GreyZone as GreyZone
+    from roccvx.operating.net_benefit import DecisionCurve as DecisionCurve
     from roccvx.operating.point import OperatingPoint as OperatingPoint
     from roccvx.operating.target import Target as Target
     from roccvx.operating.utility import Utility as Utility
     from roccvx.ranks import auc as auc
     from roccvx.sketch import Sketch as Sketch
     from roccvx.uncertainty.bootstrap import Bootstrap as Bootstrap
+    from roccvx.uncertainty.decisions import GreyZoneInterval as GreyZoneInterval
     from roccvx.uncertainty.delong import auc_interval as auc_interval
     from roccvx.uncertainty.delong import compare_auc as compare_auc
     from roccvx.uncertainty.interval import Comparison as Comparison
@@ -57,12 +60,15 @@ _EXPORTS = {
     "methods.select": ["Select"],
     "operating.expected_gain": ["Bayes", "EqualError", "Maximin", "Youden"],
     "operating.gains": ["Gains"],
+    "operating.grey_zone": ["GreyZone"],
+    "operating.net_benefit": ["DecisionCurve"],
     "operating.point": ["OperatingPoint"],
     "operating.target": ["Target"],
     "operating.utility": ["Utility"],
     "ranks": ["auc"],
     "sketch": ["Sketch"],
     "uncertainty.bootstrap": ["Bootstrap"],
+    "uncertainty.decisions": ["GreyZoneInterval"],
     "uncertainty.delong": ["auc_interval", "compare_auc"],
     "uncertainty.interval": ["Comparison", "Interval"],
 }

@@ -18,8 +18,12 @@ from roccvx.display import Tabular, stacked
 from roccvx.errors import InputError
 from roccvx.methods.method import Method, named
 from roccvx.operating.criterion import Criterion, Prior, check_prior, resolve
+from roccvx.operating.expected_gain import Bayes
+from roccvx.operating.grey_zone import GreyZone, grey_zone
+from roccvx.operating.net_benefit import DecisionCurve, decision_curve
 from roccvx.operating.point import OperatingPoint
 from roccvx.operating.reading import Reader
+from roccvx.operating.triage import check_triage
 from roccvx.paths import areas
 from roccvx.paths.areas import Span
 from roccvx.paths.path import FPR, Path
@@ -189,6 +193,85 @@ class Curve(Tabular):
     def tangent_points(self, criterion: Criterion) -> list[OperatingPoint]:
         """Every solution of the paper's equation (6), the best first, each with its `kind`."""
         return self._reader.tangents(criterion)
+
+    def grey_zone(
+        self,
+        bayes: Bayes | None = None,
+        *,
+        review_cost: float | None = None,
+        rule_out: Criterion | None = None,
+        rule_in: Criterion | None = None,
+        prior: Prior | None = None,
+    ) -> GreyZone:
+        """Two thresholds, between which cases stay undecided.
+
+        Parameters
+        ----------
+        bayes : Bayes, optional
+            The prior and the gains, for a zone set by `review_cost`.
+        review_cost : float, optional
+            The cost, in the units of the gains, of a review that ends in the right decision.
+        rule_out, rule_in : Criterion, optional
+            In place of those two, the criterion of each threshold.
+        prior : float or "sample", optional
+            With two criteria, the prior behind the share undecided and the predictive values.
+
+        Returns
+        -------
+        GreyZone
+
+        Raises
+        ------
+        InputError
+            Unless exactly one of the two pairs of arguments is given.
+        InfeasibleError
+            If no threshold meets one of the criteria.
+
+        References
+        ----------
+        Chow (1970). On optimum recognition error and reject tradeoff. IEEE Transactions on
+        Information Theory 16, 41-46.
+
+        Examples
+        --------
+        >>> import roccvx
+        >>> curve = roccvx.fit([0, 0, 1, 0, 1, 1], [1, 2, 3, 4, 5, 6], method="empirical")
+        >>> curve.grey_zone(roccvx.Bayes(0.5), review_cost=0.1).predict([1, 3, 6]).tolist()
+        [0, -1, 1]
+        """
+        return grey_zone(self._reader, check_triage(bayes, review_cost, rule_out, rule_in, prior))
+
+    def net_benefit(self, risk: ArrayLike, prior: Prior) -> DecisionCurve:
+        """The decision curve: the net benefit of the best rule at each risk threshold.
+
+        Parameters
+        ----------
+        risk : float or array of shape (n,)
+            Probabilities under 1. At each, a false alarm costs ``risk / (1 - risk)`` hits.
+        prior : float or "sample"
+            P(positive) where the rule will be used.
+
+        Returns
+        -------
+        DecisionCurve
+
+        Raises
+        ------
+        InputError
+            If a risk or the prior is out of range.
+
+        References
+        ----------
+        Vickers and Elkin (2006). Decision curve analysis: a novel method for evaluating prediction
+        models. Medical Decision Making 26, 565-574.
+
+        Examples
+        --------
+        >>> import roccvx
+        >>> roccvx.fit([0, 0, 1, 1], [1, 3, 2, 4], method="empirical").net_benefit(0.2, prior=0.5)
+        DecisionCurve(0.4375 at risk 0.2, prior 0.5)
+        """
+        return decision_curve(self._reader, risk, prior)
 
     def bootstrap(
         self,

@@ -11,13 +11,18 @@ from roccvx.arrays import Floats
 from roccvx.data import checks
 from roccvx.errors import InputError
 from roccvx.operating.criterion import Criterion, Prior, check_criterion
+from roccvx.operating.expected_gain import Bayes
+from roccvx.operating.grey_zone import grey_zone
+from roccvx.operating.net_benefit import DecisionCurve, decision_curve
 from roccvx.operating.reading import Reader
+from roccvx.operating.triage import check_triage
 from roccvx.paths.areas import Span, Strip
 from roccvx.paths.path import Path
 from roccvx.paths.polyline import Polyline
 from roccvx.uncertainty import bands, choices, limits, points
 from roccvx.uncertainty.area import area_interval
 from roccvx.uncertainty.bands import Band
+from roccvx.uncertainty.decisions import GreyZoneInterval, with_band, zone_interval
 from roccvx.uncertainty.interval import Interval
 from roccvx.uncertainty.points import PointInterval
 from roccvx.uncertainty.replicates import Batch, Replicates
@@ -69,6 +74,79 @@ class Bootstrap:
         return points.point_interval(
             point, self._reader.path, self._replicates, self._applied(criterion), stated, level
         )
+
+    def grey_zone(
+        self,
+        bayes: Bayes | None = None,
+        *,
+        review_cost: float | None = None,
+        rule_out: Criterion | None = None,
+        rule_in: Criterion | None = None,
+        prior: Prior | None = None,
+        confidence_level: float = 0.95,
+    ) -> GreyZoneInterval:
+        """Intervals for both ends of the population's best grey zone, and for the share in it.
+
+        Parameters
+        ----------
+        bayes, review_cost, rule_out, rule_in, prior
+            As for `Curve.grey_zone`.
+        confidence_level : float
+
+        Returns
+        -------
+        GreyZoneInterval
+
+        Raises
+        ------
+        InputError, InfeasibleError
+            As `Curve.grey_zone` does.
+
+        Examples
+        --------
+        >>> import roccvx
+        >>> boot = roccvx.fit_scores(negatives=range(60), positives=range(30, 90)).bootstrap(rng=0)
+        >>> share = boot.grey_zone(roccvx.Bayes(0.5), review_cost=0.1).undecided
+        >>> share.low < 0.5 < share.high
+        True
+        """
+        triage = check_triage(bayes, review_cost, rule_out, rule_in, prior)
+        rule_out_end, rule_in_end = (
+            self.operating_point(end, confidence_level, prior=triage.prior)
+            for end in (triage.rule_out, triage.rule_in)
+        )
+        zone = grey_zone(self._reader, triage)
+        return zone_interval(zone, rule_out_end, rule_in_end, self._replicates, triage.prior)
+
+    def net_benefit(
+        self, risk: ArrayLike, prior: Prior, confidence_level: float = 0.95
+    ) -> DecisionCurve:
+        """The decision curve, with a pointwise band as its `low` and `high`.
+
+        Parameters
+        ----------
+        risk, prior
+            As for `Curve.net_benefit`. With ``prior="sample"`` the band allows for its error too.
+        confidence_level : float
+
+        Returns
+        -------
+        DecisionCurve
+
+        Raises
+        ------
+        InputError
+            If a risk, the prior or the level is out of range.
+
+        Examples
+        --------
+        >>> import roccvx
+        >>> boot = roccvx.fit_scores(negatives=range(60), positives=range(30, 90)).bootstrap(rng=0)
+        >>> boot.net_benefit([0.1, 0.2, 0.3], prior=0.2)
+        DecisionCurve(3 risks from 0.1 to 0.3, prior 0.2, 95% band)
+        """
+        curve = decision_curve(self._reader, risk, prior)
+        return with_band(curve, self._replicates, prior, _level(confidence_level))
 
     def rates_at(self, threshold: float, confidence_level: float = 0.95) -> Rates:
         """Intervals for the FPR and TPR of one fixed rule.

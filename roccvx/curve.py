@@ -11,12 +11,13 @@ from numpy.typing import ArrayLike
 from roccvx import records
 from roccvx.arrays import Bools, each
 from roccvx.data import checks
-from roccvx.data.cases import Direction
+from roccvx.data.cases import Direction, LeftOut
 from roccvx.data.sample import Sample
 from roccvx.density import Density
 from roccvx.display import Tabular, stacked
 from roccvx.errors import InputError
 from roccvx.methods.method import Method, named
+from roccvx.operating import counts
 from roccvx.operating.criterion import Criterion, Prior, check_prior, resolve
 from roccvx.operating.expected_gain import Bayes
 from roccvx.operating.grey_zone import GreyZone, grey_zone
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
     from roccvx.methods.binormal import BinormalParameters
     from roccvx.plotting.scene import Limits, Points
     from roccvx.uncertainty.bootstrap import Bootstrap
+    from roccvx.uncertainty.performance import Performance
     from roccvx.uncertainty.replicates import Seed
 
 
@@ -81,6 +83,21 @@ class Curve(Tabular):
     def pos_label(self) -> Any:
         """The positive label, if the input had labels."""
         return records.plain(self._data.pos_label)
+
+    @property
+    def neg_label(self) -> Any:
+        """The negative label, if the input had labels."""
+        return records.plain(self._data.neg_label)
+
+    @property
+    def left_out(self) -> LeftOut:
+        """How many rows were not used: as `missing`, or as being of an `other_class`."""
+        return self._data.left_out
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What a reader of any result of this curve must know, in whole sentences."""
+        return *counts.separation_notes(self._data), *counts.few_cases_notes(self._data)
 
     @property
     def n_negative(self) -> int | None:
@@ -189,6 +206,47 @@ class Curve(Tabular):
             not move the point.
         """
         return self._reader.best(criterion, prior)
+
+    def evaluate(
+        self,
+        threshold: float | str | OperatingPoint,
+        prior: Prior | None = None,
+        confidence_level: float = 0.95,
+    ) -> "Performance":
+        """Count how a rule performs on this curve's own data, as `roccvx.evaluate` does.
+
+        Parameters
+        ----------
+        threshold : float, category or OperatingPoint
+            The rule. On ratings, a number is the index of the first category called positive.
+        prior : float or "sample", optional
+            The prevalence behind precision and NPV; by default the point's.
+        confidence_level : float
+            Of each interval.
+
+        Returns
+        -------
+        Performance
+            The counts and their intervals. The fit plays no part in them.
+        """
+        from roccvx.uncertainty.evaluation import evaluate_sample
+
+        return evaluate_sample(self._data, threshold, prior, confidence_level)
+
+    def cutoffs(self, prior: Prior = "sample") -> counts.Cutoffs:
+        """Tabulate every rule that the data can tell apart, with its counts and rates.
+
+        Parameters
+        ----------
+        prior : float or "sample"
+            The prevalence behind precision and NPV.
+
+        Returns
+        -------
+        Cutoffs
+            A row for each distinct score, bin or category. The fit plays no part in it.
+        """
+        return counts.cutoffs(self._data, check_prior(prior))
 
     def tangent_points(self, criterion: Criterion) -> list[OperatingPoint]:
         """Every solution of the paper's equation (6), the best first, each with its `kind`."""
@@ -342,11 +400,11 @@ class Curve(Tabular):
 
     def to_dict(self) -> dict[str, Any]:
         """The fit as strict, versioned JSON data, with the curve at each of its breaks."""
-        names = "method", "direction", "pos_label", "n_negative", "n_positive", "components"
-        record = {name: getattr(self, name) for name in names}
+        names = "method", "direction", "pos_label", "neg_label", "n_negative", "n_positive"
+        record = {name: getattr(self, name) for name in (*names, "left_out", "components", "notes")}
         thresholds, fpr, tpr = self._columns().values()
         record |= {"auc": self.auc(), "thresholds": thresholds, "fpr": fpr, "tpr": tpr}
-        return {"format_version": records.FORMAT_VERSION, **records.plain(record)}
+        return records.versioned(record)
 
     def _columns(self) -> dict[str, Any]:
         scale, (fpr, tpr) = self._cells.scale, self._path.vertices[:, 0]
@@ -374,4 +432,6 @@ class Curve(Tabular):
         sizes = f"{self.n_negative} negatives, {self.n_positive} positives"
         sizes = "class sizes unknown" if self.n_negative is None else sizes
         label = "" if self.pos_label is None else f" labelled {self.pos_label!r}"
-        return f"Curve({self.method}, {sizes}{label}, AUC {self.auc():.4f})"
+        left_out = f", {sum(self.left_out)} rows left out" * any(self.left_out)
+        text = f"Curve({self.method}, {sizes}{label}{left_out}, AUC {self.auc():.4f})"
+        return "\n".join([text, *self.notes])

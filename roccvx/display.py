@@ -35,7 +35,7 @@ class Tabular:
 
     def _columns(self) -> dict[str, Any]:
         """Each column by name, as an array or a list."""
-        record = flat(self)
+        record = {name: _cell(value) for name, value in flat(self).items()}
         length = max(map(np.size, record.values()))
         return {name: np.broadcast_to(value, length).copy() for name, value in record.items()}
 
@@ -65,6 +65,11 @@ def stacked(rows: Iterable[Row]) -> dict[str, list[Any]]:
         for name, value in row.items():
             columns.setdefault(name, []).append(value)
     return columns
+
+
+def _cell(value: Any) -> Any:
+    """A tuple, such as a result's notes, takes one cell of the table."""
+    return ("; ".join(map(str, value)) or None) if isinstance(value, tuple) else value
 
 
 def _fields(record: Any) -> list[str]:

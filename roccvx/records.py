@@ -8,7 +8,8 @@ import numpy as np
 
 from roccvx.errors import InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Since format 2, a point on ratings has its rule's rates, and the latent point's beside them."""
 
 
 def plain(value: Any) -> Any:
@@ -34,6 +35,11 @@ def plain(value: Any) -> Any:
     if value is None or isinstance(value, bool | int | float | str):
         return value
     return getattr(value, "__name__", None) or str(value)
+
+
+def versioned(result: Any) -> dict[str, Any]:
+    """A dataclass or dict as plain data, headed by the version of the format."""
+    return {"format_version": FORMAT_VERSION, **plain(result)}
 
 
 def number(name: str, value: Any) -> Any:

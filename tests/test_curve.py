@@ -72,7 +72,7 @@ def test_the_repr_names_the_method_the_classes_and_the_area():
 def test_a_curve_pickles_and_saves_as_strict_json(method):
     curve = roccvx.fit(Y, SCORES, method=method)
     record = json.loads(json.dumps(curve.to_dict(), allow_nan=False))
-    assert (record["format_version"], record["auc"]) == (1, curve.auc())
+    assert (record["format_version"], record["auc"]) == (2, curve.auc())
     assert (record["thresholds"][0], record["thresholds"][-1]) == ("-inf", "inf")
     assert sum(part["weight"] for part in record["components"]) == close(1)
     copy = pickle.loads(pickle.dumps(curve))

@@ -5,9 +5,11 @@ is. Whole positions lie between cells. Scales hold *oriented* scores, which are 
 ``direction="lower"``, and their methods speak the user's scores.
 """
 
+import math
 from bisect import bisect_left
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -17,6 +19,12 @@ from roccvx.errors import InputError
 
 _FEWEST_FLOATS = 1000
 """A cell that spans fewer is too narrow to interpolate in."""
+
+_BIN_SHARE, _GAP_SHARE = 1e-3, 0.1
+"""Printing may move a threshold by this share of a bin, or of the gap between two scores."""
+
+_NEIGHBOURS = 100
+"""The resolution of the scores is read from this many on either side of a threshold."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +62,29 @@ class Scale:
     def snap(self, position: Floats) -> tuple[Floats, Floats]:
         """The nearest positions, below and above, at which a rule can be run."""
         return position, position
+
+    def setting(self, position: float) -> Any:
+        """The label of the detector's setting at a position, if the cells have labels."""
+        return None
+
+    def bracket(self, threshold: float) -> tuple[int, int]:
+        """The whole positions on either side of a rule; one and the same if it splits no cell."""
+        position = self.locate(np.array([threshold])).item()
+        return math.floor(position), math.ceil(position)
+
+    def interchangeable(self, printed: Floats, threshold: float) -> Bools:
+        """Which roundings of a threshold may be printed in its place."""
+        moved = abs(self.locate(printed) - self.locate(np.array([threshold])))
+        exact = self.bracket(threshold)
+        return (moved <= _BIN_SHARE) & [self.bracket(value) == exact for value in printed.tolist()]
+
+    def scores_near(self, threshold: float) -> Floats:
+        """The finite scores of the cases around a threshold, if those are known."""
+        return np.zeros(0)
+
+    def cutoffs(self) -> Numbers:
+        """For each whole position, the threshold that a table of cut-offs shows."""
+        return self.threshold(np.arange(self.size + 1))
 
     def merged(self, cuts: Ints) -> "Scale":
         """The scale of the cells that lie between `cuts`."""
@@ -135,6 +166,12 @@ class Edges(Scale):
         below, above = np.floor(position), np.ceil(position)
         return np.where(solid, below, position), np.where(solid, above, position)
 
+    def bracket(self, threshold: float) -> tuple[int, int]:
+        score = self.orient(np.array(float(threshold)))
+        after, before = self.edges.searchsorted(score), self.edges.searchsorted(score, "right") - 1
+        low, high = np.clip([min(before, after), after], 0, self.size).tolist()
+        return low, high
+
     def merged(self, cuts: Ints) -> "Edges":
         return replace(self, size=cuts.size - 1, edges=self.edges[cuts])
 
@@ -205,6 +242,26 @@ class Steps(Scale):
         key = float if self.exact else int  # Python compares integers with floats exactly
         found = [bisect_left(self.highs, value, key=key) for value in score.ravel().tolist()]
         return np.array(found, np.int64).reshape(score.shape)
+
+    def bracket(self, threshold: float) -> tuple[int, int]:
+        step = int(self.locate(np.array([threshold])).item())
+        score = threshold if self.direction == "higher" else -threshold
+        return step, step + (step < self.size and self.lows.item(step) < score)
+
+    def interchangeable(self, printed: Floats, threshold: float) -> Bools:
+        step = self.bracket(threshold)[0]
+        below, above = self.highs.item(max(step - 1, 0)), self.highs.item(min(step, self.size - 1))
+        slack = _GAP_SHARE * above - _GAP_SHARE * below if below < above else 0
+        return super().interchangeable(printed, threshold) & (abs(printed - threshold) <= slack)
+
+    def scores_near(self, threshold: float) -> Floats:
+        step = self.bracket(threshold)[0]
+        near = slice(max(step - _NEIGHBOURS, 0), step + _NEIGHBOURS)
+        scores = np.concatenate([self.lows[near], self.highs[near]]).astype(np.float64)
+        return np.asarray(self.orient(scores[np.isfinite(scores)]))
+
+    def cutoffs(self) -> Numbers:
+        return self.orient(np.append(self.lows if self.exact else self.lows.astype(object), np.inf))
 
     def merged(self, cuts: Ints) -> "ScoreCells":
         edges = self.gap(cuts).astype(np.float64)

@@ -56,8 +56,13 @@ class Criterion(ABC):
         """A criterion to apply to the observed curve in this one's place, if it needs that."""
         return None
 
-    def __str__(self) -> str:
+    @property
+    def name(self) -> str:
+        """A word or two for a legend."""
         return type(self).__name__
+
+    def __str__(self) -> str:
+        return self.name
 
 
 def check_criterion(criterion: object) -> Criterion:

@@ -60,7 +60,7 @@ class Bayes(Criterion):
         return a / (abs(a) + abs(b)), b / (abs(a) + abs(b))
 
     def __str__(self) -> str:
-        return f"Bayes, where {self.gains}"
+        return f"{self.name}, where {self.gains}"
 
 
 class Youden(Bayes):
@@ -74,9 +74,6 @@ class Youden(Bayes):
 
     def __repr__(self) -> str:
         return "Youden()"
-
-    def __str__(self) -> str:
-        return f"Youden, where {self.gains}"
 
 
 @dataclass(frozen=True)
@@ -100,6 +97,8 @@ class Maximin(Criterion):
 
     gains: Gains = field(default_factory=Gains)
     prior_range: tuple[float, float] = (0.0, 1.0)
+
+    name = "maximin"
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "prior_range", checks.span("prior_range", self.prior_range))
@@ -129,6 +128,8 @@ class Maximin(Criterion):
 class EqualError(Maximin):
     """The least worst error rate: maximin with unit costs. On a smooth curve, FPR = FNR."""
 
+    name = "equal error"
+
     def __init__(self) -> None:
         super().__init__()
 
@@ -136,4 +137,4 @@ class EqualError(Maximin):
         return "EqualError()"
 
     def __str__(self) -> str:
-        return "equal error"
+        return self.name

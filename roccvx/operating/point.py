@@ -1,33 +1,46 @@
 """An operating point: a rule, its rates, and what they mean in the clinic."""
 
-from dataclasses import dataclass, fields
+import re
+from dataclasses import dataclass, fields, replace
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from roccvx import records
-from roccvx.arrays import Bools, Floats
+from roccvx.arrays import Floats
 from roccvx.data import checks
-from roccvx.data.cases import Direction
 from roccvx.display import Tabular
 from roccvx.errors import InputError
 from roccvx.operating.gains import Gains
+from roccvx.operating.rule import EXACT_DIGITS, Rule
 
 _NUMBERS = "threshold", "fpr", "tpr", "slope", "gain", "prior", "lr_positive", "lr_negative"
 
 
 class Observed(NamedTuple):
-    """The data's four counts under a rule. Weighted counts are scaled to the number of cases."""
+    """The data's four counts under a rule.
+
+    Attributes
+    ----------
+    tp, fp, fn, tn : int or float
+        True and false positives, false and true negatives. Under weights, each class's two counts
+        are scaled to add up to its number of cases.
+    """
 
     tp: float
     fp: float
     fn: float
     tn: float
 
+    @property
+    def rates(self) -> tuple[float, float]:
+        """The counted FPR and TPR."""
+        return self.fp / (self.fp + self.tn), self.tp / (self.tp + self.fn)
 
-def figures(fpr: Floats, tpr: Floats, prevalence: Any) -> dict[str, Floats]:
+
+def figures(fpr: Any, tpr: Any, prevalence: Any) -> dict[str, Floats]:
     """What follows from the two rates, by name: NaN where it is undefined or needs a prior."""
+    fpr, tpr = np.asarray(fpr, np.float64), np.asarray(tpr, np.float64)
     positive = np.nan if prevalence is None else prevalence
     hits, rejections = positive * tpr, (1 - positive) * (1 - fpr)
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
@@ -44,8 +57,14 @@ def figures(fpr: Floats, tpr: Floats, prevalence: Any) -> dict[str, Floats]:
         }
 
 
+def defined_figures(fpr: Any, tpr: Any, prevalence: float | None) -> dict[str, Any]:
+    """The `figures` of one rule as floats, with None for NaN."""
+    found = figures(fpr, tpr, prevalence)
+    return {name: None if np.isnan(x).item() else x.item() for name, x in found.items()}
+
+
 @dataclass(frozen=True, kw_only=True, repr=False)
-class OperatingPoint(Tabular):
+class OperatingPoint(Rule, Tabular):
     """The rule that a criterion picked. A figure that is undefined there is None.
 
     Attributes
@@ -56,30 +75,51 @@ class OperatingPoint(Tabular):
         The side of the threshold that is called positive, the threshold included.
     constant : bool or None
         What every case is called, if the point is a corner.
+    setting : label or None
+        The detector's setting to use, if `fit_points` was given `settings`.
+    categories : tuple or None
+        The ordered categories whose indices the scores are, if they were such.
+    digits : int
+        Significant digits that suffice for the threshold to sort the data as it does unrounded.
+    decimals : int or None
+        The decimals to which the scores were recorded. `rule` prints the threshold at those.
+    detection_limit : float or None
+        Set if only the readings beyond a limit, such as ">1000", are called positive.
     fpr, tpr, fnr, sensitivity, specificity : float
+        The rule's rates on the fitted curve. Where a `Target` follows the counts past what the
+        curve allows, they are the counted rates, and a note says so.
     slope : float or None
         dTPR / dFPR, on a smooth curve.
     gain : float or None
-        The expected gain, the worst-case gain or the utility.
+        The expected gain, the worst-case gain, or the criterion's own score.
     prior : float or None
         The prior behind the gain; for maximin, the least favourable one.
     prevalence : float or None
         The stated prior, behind `precision` and `npv`.
     precision, npv, lr_positive, lr_negative : float or None
     observed : Observed or None
-    criterion : str
+        The data's counts under the rule. `Curve.evaluate` gives their intervals.
+    criterion, criterion_name : str
+        What picked the point, in full and in a word or two.
     gains : Gains or None
     kind : {"maximum", "minimum"}
         Only `Curve.tangent_points` returns minima.
-    digits : int
-        Significant digits that suffice for the printed rule to sort the data as this one does.
+    latent_fpr, latent_tpr : float or None
+        On a smooth curve through ratings, the best point if a category could be split.
     latent : bool
-        Whether the rates are those of a point within a rating category, which the rule cannot cut.
+        Whether that point lies inside a category, and so differs from the rule's.
+    notes : tuple of str
+        What else a reader must know, in whole sentences.
+
+    Examples
+    --------
+    >>> import roccvx
+    >>> curve = roccvx.fit([0, 0, 0, 1, 1], [90, 110, 140, 125, 160], method="empirical")
+    >>> point = curve.operating_point(roccvx.Youden())
+    >>> point.threshold, point.rule("glucose"), point.observed
+    (117.5, 'positive if glucose >= 118', Observed(tp=2, fp=1, fn=0, tn=2))
     """
 
-    threshold: Any
-    direction: Direction
-    constant: bool | None
     fpr: float
     tpr: float
     fnr: float
@@ -95,71 +135,104 @@ class OperatingPoint(Tabular):
     lr_negative: float | None
     observed: Observed | None
     criterion: str
+    criterion_name: str
     gains: Gains | None
     kind: Literal["maximum", "minimum"] = "maximum"
-    digits: int = 17
+    latent_fpr: float | None = None
+    latent_tpr: float | None = None
     latent: bool = False
-
-    def predict(self, scores: ArrayLike) -> Bools:
-        """Whether the rule calls each score positive."""
-        if self.threshold is None:
-            raise InputError("this point has no threshold; pass thresholds to fit_points")
-        values = checks.reals("scores", scores)
-        if (missing := checks.absent(values)).any():
-            raise InputError(f"scores has {missing.sum()} missing (NaN) values; drop or fill them")
-        if self.constant is not None:
-            return np.full(values.shape, self.constant)
-        higher, threshold = self.direction == "higher", self.threshold
-        if values.dtype.kind != "f" and abs(threshold) < np.inf:
-            limit: Any = int(-(-threshold // 1) if higher else threshold // 1)
-        else:
-            limit = np.float64(threshold)
-            if float(limit) < threshold if higher else float(limit) > threshold:
-                limit = np.nextafter(limit, np.inf if higher else -np.inf)
-        return np.asarray(values >= limit if higher else values <= limit)
-
-    def rule(self, name: str = "score") -> str:
-        """The rule in words, with `name` for the score."""
-        if self.constant is not None:
-            return f"call {'everything' if self.constant else 'nothing'} positive"
-        if self.threshold is None:
-            return "no threshold is known"
-        value = self.threshold
-        text = str(value) if isinstance(value, int) else f"{value:.{self.digits}g}"
-        return f"positive if {name} {'>=' if self.direction == 'higher' else '<='} {text}"
+    notes: tuple[str, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
-        """The point as strict, versioned JSON data. Infinities are the strings "inf" and "-inf"."""
-        return {"format_version": records.FORMAT_VERSION, **records.plain(self)}
+        """Convert the point to strict, versioned JSON data.
+
+        Returns
+        -------
+        dict
+            The attributes by name. Infinities are the strings "inf" and "-inf".
+        """
+        return records.versioned(self)
 
     @classmethod
     def from_dict(cls, record: dict[str, Any]) -> "OperatingPoint":
-        """The point that `to_dict` saved."""
+        """Open a saved point, of this or any earlier format.
+
+        Parameters
+        ----------
+        record : dict
+            What `to_dict` returned.
+
+        Returns
+        -------
+        OperatingPoint
+            A point that decides as the saved one did.
+
+        Raises
+        ------
+        InputError
+            If the record is damaged, or comes from a later release.
+
+        Examples
+        --------
+        >>> import roccvx
+        >>> point = roccvx.fit([0, 1], [3, 8], method="hull").operating_point(roccvx.Youden())
+        >>> OperatingPoint.from_dict(point.to_dict()) == point
+        True
+        """
         records.check_version(record)
         try:
-            values = {f.name: record[f.name] for f in fields(cls) if f.name in record}
-            for name in _NUMBERS:
-                values[name] = records.number(name, values[name])
-            for name, kind in ("observed", Observed), ("gains", Gains):
-                values[name] = values[name] and kind(**values[name])
-            checks.choice("direction", values["direction"], ("higher", "lower"))
-            checks.whole("digits", values.get("digits", 17), 1, 17)
-            if not isinstance(values["constant"], bool | None):
-                raise ValueError(f"constant={values['constant']!r} is not true, false or null")
-            return cls(**values)
-        except (KeyError, TypeError, ValueError) as error:
+            values = _checked({f.name: record[f.name] for f in fields(cls) if f.name in record})
+            return _from_format_1(values) if record["format_version"] == 1 else cls(**values)
+        except (KeyError, TypeError, ValueError, ZeroDivisionError) as error:
             raise InputError(
                 f"the record is not a whole operating point ({error}); pass what to_dict() returned"
             ) from error
 
     def _shown(self) -> dict[str, Any]:
-        in_repr = "threshold", "direction", "constant", "criterion", "gains", "kind", "digits"
-        hidden = *in_repr, "latent"
-        return {name: v for name, v in self._columns().items() if not name.startswith(hidden)}
+        hidden = *self.rule_fields(), "criterion", "criterion_name", "kind", "latent", "notes"
+        columns = self._columns().items()
+        return {name: v for name, v in columns if name not in hidden and "gains" not in name}
 
     def __repr__(self) -> str:
         text = f"{self.rule()} (FPR {self.fpr:.4g}, TPR {self.tpr:.4g}"
-        text += " on the latent curve" * self.latent
         text += "" if self.gain is None else f", gain {self.gain:.4g}"
         text += "" if self.prior is None else f" at prior {self.prior:.4g}"
-        return f"{text}; {self.criterion}{'; a minimum' * (self.kind == 'minimum')})"
+        text += f"; {self.criterion}{'; a minimum' * (self.kind == 'minimum')})"
+        return "\n".join([text, *self.notes])
+
+
+def _checked(values: dict[str, Any]) -> dict[str, Any]:
+    """A record's fields in their own types. Those that the rule depends on are validated."""
+    for name in _NUMBERS:
+        values[name] = records.number(name, values[name])
+    for name, kind in ("observed", Observed), ("gains", Gains):
+        values[name] = values[name] and kind(**values[name])
+    for name in "notes", "categories", "setting":
+        if isinstance(values.get(name), list):
+            values[name] = tuple(values[name])
+    checks.choice("direction", values["direction"], ("higher", "lower"))
+    checks.whole("digits", values.get("digits", EXACT_DIGITS), 1, EXACT_DIGITS)
+    if values.get("decimals") is not None:
+        checks.whole("decimals", values["decimals"], 0, EXACT_DIGITS)
+    if not isinstance(values["constant"], bool | None):
+        raise ValueError(f"constant={values['constant']!r} is not true, false or null")
+    return values
+
+
+def _from_format_1(values: dict[str, Any]) -> OperatingPoint:
+    """Format 1 gave a rating rule the latent point's rates. Its own are found in its counts."""
+    named = re.search("Bayes|Youden|maximin|equal error|target|utility", values["criterion"])
+    point = OperatingPoint(**values, criterion_name=named[0] if named else values["criterion"])
+    if not point.latent:
+        return point
+    point = replace(point, latent_fpr=point.fpr, latent_tpr=point.tpr)
+    if point.observed is None:
+        note = "This point was saved without counts, so its rates are still the latent point's."
+        return replace(point, notes=(note,))
+    fpr, tpr = point.observed.rates
+    note = "This point was saved with the latent point's rates; its own are taken from its counts."
+    note += "" if point.gain is None else f" The latent point's gain was {point.gain:.6g}."
+    # The record of a maximin point lacks its range of priors, and that of a utility its function.
+    bayes = point.gains if point.criterion_name in ("Bayes", "Youden") else None
+    gain = bayes.expected(fpr, tpr, point.prior) if bayes else None
+    return replace(point, **defined_figures(fpr, tpr, point.prevalence), gain=gain, notes=(note,))

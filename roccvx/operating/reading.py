@@ -5,21 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from roccvx.arrays import Floats, Numbers
+from roccvx.arrays import Floats
 from roccvx.data.sample import Sample
-from roccvx.data.scales import Scale, Steps
+from roccvx.data.scales import Scale
 from roccvx.errors import InfeasibleError, InputError
 from roccvx.operating import search
+from roccvx.operating.counts import observed_at
 from roccvx.operating.criterion import Criterion, Prior, check_criterion, check_prior, resolve
 from roccvx.operating.expected_gain import Bayes
-from roccvx.operating.point import Observed, OperatingPoint, figures
+from roccvx.operating.point import OperatingPoint, defined_figures
+from roccvx.operating.rule import Rule
 from roccvx.paths.path import Path
 from roccvx.paths.polyline import Polyline
-
-_LEAST_DIGITS = 6
-
-_PRINTED_WITHIN = 1e-3
-"""The share of a cell by which rounding may move a printed threshold."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +82,7 @@ class Reader:
     ) -> OperatingPoint:
         stated = criterion.stated_prior() if prior is None else check_prior(prior)
         prevalence = resolve(stated, self.data.prevalence)
-        fpr, tpr = self.path.rates(position)
+        fpr, tpr = self.path.rates(rule)
         gain, stakes = criterion.gain(fpr, tpr, self.data.prevalence), criterion.stakes()
         constant = (
             {0.0: True, self.scale.size: False}.get(rule.item()) if threshold is None else None
@@ -94,55 +91,38 @@ class Reader:
             threshold = self.scale.threshold(rule).item()
         if constant is None and self.data.kind == "ratings":
             threshold = int(threshold)
-        place = self._in_data(rule, threshold, constant)
-        derived: dict[str, Any] = {
-            name: None if np.isnan(value).item() else value.item()
-            for name, value in figures(fpr, tpr, prevalence).items()
-        }
-        return OperatingPoint(
+        stated_rule = Rule(
             threshold=threshold,
             direction=self.scale.direction,
             constant=constant,
-            slope=None if isinstance(self.path, Polyline) else self.path.slopes(position).item(),
+            setting=self.scale.setting(rule.item()),
+            categories=self.data.categories,
+        ).rounded_for(self.data.scale)
+        smooth = not isinstance(self.path, Polyline)
+        latent = self.path.rates(position).ravel().tolist()
+        latent = latent if smooth and self.data.kind == "ratings" else [None, None]
+        return OperatingPoint(
+            **stated_rule.rule_fields(),
+            **defined_figures(fpr, tpr, prevalence),
+            slope=self.path.slopes(rule).item() if smooth else None,
             gain=None if gain is None else gain.item() + 0.0,
             prior=self._prior(criterion) if stakes else prevalence,
             prevalence=prevalence,
-            observed=self._observed(place),
+            observed=observed_at(self.data, self._in_data(rule, threshold, constant)),
             criterion=str(criterion),
+            criterion_name=criterion.name,
             gains=stakes[0] if stakes else None,
-            digits=self._digits(threshold),
+            latent_fpr=latent[0],
+            latent_tpr=latent[1],
             latent=position.item() != rule.item(),
-            **derived,
         )
 
-    def _in_data(self, rule: Floats, threshold: Any, constant: bool | None) -> Numbers:
+    def _in_data(self, rule: Floats, threshold: Any, constant: bool | None) -> float:
         """The rule's position among the data's own cells."""
         if constant is not None:
-            return np.array(0 if constant else self.data.scale.size)
+            return 0 if constant else self.data.scale.size
         if self.scale is self.data.scale:
-            return np.array(rule.item())
+            return float(rule.item())
         if threshold is None:
-            return np.asarray(
-                np.interp(rule.item(), np.arange(self.scale.size + 1), self.data.cuts)
-            )
-        return self.data.scale.locate(np.array(threshold))
-
-    def _observed(self, position: Numbers) -> Observed | None:
-        if self.data.sizes is None:
-            return None
-        cases = self.data.sizes.cases
-        called = self.data.at(position) * (cases / self.data.above[:, 0, 0])
-        counts = [called[1], called[0], cases[1] - called[1], cases[0] - called[0]]
-        return Observed(*(round(n) if abs(n - round(n)) < 1e-6 else float(n) for n in counts))
-
-    def _digits(self, threshold: Any) -> int:
-        if not isinstance(threshold, float) or not np.isfinite(threshold):
-            return 17
-        digits = range(_LEAST_DIGITS, 18)
-        printed = np.array([float(f"{threshold:.{count}g}") for count in digits])
-        position = self.scale.locate(printed)
-        same = abs(position - position[-1]) <= _PRINTED_WITHIN
-        if isinstance(self.data.scale, Steps):
-            step = self.data.scale.locate(printed)
-            same &= step == step[-1]
-        return digits[int(same.argmax())]
+            return float(np.interp(rule.item(), np.arange(self.scale.size + 1), self.data.cuts))
+        return float(self.data.scale.locate(np.array(threshold)))

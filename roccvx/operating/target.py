@@ -46,6 +46,8 @@ class Target(Criterion):
     prior: Prior | None = None
     confidence_level: float | None = None
 
+    name = "target"
+
     def __post_init__(self) -> None:
         given = [name for name in _LIMITS if getattr(self, name) is not None]
         if not given:

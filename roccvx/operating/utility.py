@@ -37,6 +37,8 @@ class Utility(Criterion):
     """
 
     function: Callable[[Floats, Floats], ArrayLike]
+
+    name = "utility"
     rounding: ClassVar[float] = 0.0
 
     def __post_init__(self) -> None:

@@ -115,7 +115,7 @@ def test_points_saved_in_format_1_still_open():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format_version": 2}, "format_version=2.*upgrade roccvx"),
+        ({"format_version": 3}, "format_version=3.*upgrade roccvx"),
         ({"format_version": None}, "no format_version"),
         ({"threshold": "3,5"}, "threshold='3,5'"),
         ({"threshold": [3.5]}, r"threshold=\[3.5\]"),

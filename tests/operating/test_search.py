@@ -154,13 +154,13 @@ def test_a_utility_passes_over_points_where_it_is_undefined():
 
 
 @pytest.mark.parametrize("method", ["auto", "binormal"])
-def test_a_rating_point_lies_on_the_latent_curve_and_names_the_best_category(method):
+def test_a_rating_point_has_the_rates_of_the_best_category_and_the_latent_ones_apart(method):
     curve = roccvx.fit_ratings(**HANLEY, method=method)
     fpr, tpr = curve.rates_at(range(6))
     point = curve.operating_point(Youden())
     assert point.threshold == np.argmax(tpr - fpr)
     assert isinstance(point.threshold, int)
-    assert point.tpr - point.fpr > (tpr - fpr).max()
-    assert point.slope == close(1, 1e-8)
-    assert "on the latent curve" in repr(point)
+    assert (point.fpr, point.tpr) == curve.rates_at(point.threshold)
+    assert point.latent_tpr - point.latent_fpr > (tpr - fpr).max()
+    assert curve.slope_at(point.latent_fpr) == close(1, 1e-8)
     assert point.observed.fp == sum(HANLEY["negatives"][point.threshold :])

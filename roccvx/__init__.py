@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from roccvx.methods.ratio_spline import RatioSpline as RatioSpline
     from roccvx.methods.roc_spline import RocSpline as RocSpline
     from roccvx.methods.select import Select as Select
+    from roccvx.operating.counts import Cutoffs as Cutoffs
+    from roccvx.operating.criterion import Criterion as Criterion
     from roccvx.operating.expected_gain import Bayes as Bayes
     from roccvx.operating.expected_gain import EqualError as EqualError
     from roccvx.operating.expected_gain import Maximin as Maximin
@@ -32,6 +34,7 @@ if TYPE_CHECKING:
     from roccvx.operating.gains import Gains as Gains
     from roccvx.operating.grey_zone import GreyZone as GreyZone
     from roccvx.operating.net_benefit import DecisionCurve as DecisionCurve
+    from roccvx.operating.point import Observed as Observed
     from roccvx.operating.point import OperatingPoint as OperatingPoint
     from roccvx.operating.target import Target as Target
     from roccvx.operating.utility import Utility as Utility
@@ -41,8 +44,10 @@ if TYPE_CHECKING:
     from roccvx.uncertainty.decisions import GreyZoneInterval as GreyZoneInterval
     from roccvx.uncertainty.delong import auc_interval as auc_interval
     from roccvx.uncertainty.delong import compare_auc as compare_auc
+    from roccvx.uncertainty.evaluation import evaluate as evaluate
     from roccvx.uncertainty.interval import Comparison as Comparison
     from roccvx.uncertainty.interval import Interval as Interval
+    from roccvx.uncertainty.performance import Performance as Performance
 
 __version__ = "0.1.0"
 
@@ -58,11 +63,13 @@ _EXPORTS = {
     "methods.ratio_spline": ["RatioSpline"],
     "methods.roc_spline": ["RocSpline"],
     "methods.select": ["Select"],
+    "operating.counts": ["Cutoffs"],
+    "operating.criterion": ["Criterion"],
     "operating.expected_gain": ["Bayes", "EqualError", "Maximin", "Youden"],
     "operating.gains": ["Gains"],
     "operating.grey_zone": ["GreyZone"],
     "operating.net_benefit": ["DecisionCurve"],
-    "operating.point": ["OperatingPoint"],
+    "operating.point": ["Observed", "OperatingPoint"],
     "operating.target": ["Target"],
     "operating.utility": ["Utility"],
     "ranks": ["auc"],
@@ -70,7 +77,9 @@ _EXPORTS = {
     "uncertainty.bootstrap": ["Bootstrap"],
     "uncertainty.decisions": ["GreyZoneInterval"],
     "uncertainty.delong": ["auc_interval", "compare_auc"],
+    "uncertainty.evaluation": ["evaluate"],
     "uncertainty.interval": ["Comparison", "Interval"],
+    "uncertainty.performance": ["Performance"],
 }
 _HOME = {name: module for module, names in _EXPORTS.items() for name in names}
 

@@ -32,7 +32,7 @@ def test_the_default_run_is_the_librarys(cli, study):
 def test_the_json_repeats_its_run(cli, study):
     result = cli.json(f"{CRP} --method empirical --resamples 100")
     assert result["input"]["sha256"] == hashlib.sha256(Path("study.csv").read_bytes()).hexdigest()
-    assert (result["format_version"], result["options"]["seed"]) == (1, 0)
+    assert (result["format_version"], result["options"]["seed"]) == (2, 0)
     assert cli.json(shlex.join(result["arguments"][:-1])) == result
 
 

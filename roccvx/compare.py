@@ -1,9 +1,8 @@
-"""The paired bootstrap of two detectors that scored the same cases."""
+"""The bootstrap test of two detectors, at an operating point or over a part of their curves."""
 
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from statistics import NormalDist
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,8 +10,10 @@ from numpy.typing import ArrayLike
 
 from roccvx.api import fit_sample
 from roccvx.arrays import Floats
-from roccvx.data import checks, scores
-from roccvx.data.cases import Direction, NanPolicy, read_paired
+from roccvx.curve import Curve
+from roccvx.data import scores
+from roccvx.data.cases import Cases, Direction, NanPolicy
+from roccvx.data.designs import read_design
 from roccvx.data.sample import Sample
 from roccvx.errors import InputError
 from roccvx.methods.method import Method, named
@@ -20,8 +21,11 @@ from roccvx.operating.criterion import Criterion
 from roccvx.operating.search import search
 from roccvx.paths.areas import Span, Strip
 from roccvx.paths.polyline import Polyline
-from roccvx.uncertainty.interval import Comparison, Interval
+from roccvx.uncertainty.delong import estimate, few_units
+from roccvx.uncertainty.influence import satterthwaite
+from roccvx.uncertainty.interval import Alternative, Comparison
 from roccvx.uncertainty.replicates import Batch, Replicates, Seed, batch_size, generator
+from roccvx.uncertainty.significance import Hypothesis
 
 Statistic: TypeAlias = Criterion | Span | Mapping[str, Any]
 
@@ -32,6 +36,8 @@ def compare_curves(
     score_b: ArrayLike,
     statistic: Statistic,
     *,
+    y_true_b: ArrayLike | None = None,
+    alternative: Alternative = "two-sided",
     method: Method | str = "auto",
     n_resamples: int = 2000,
     confidence_level: float = 0.95,
@@ -43,25 +49,53 @@ def compare_curves(
     direction: Direction = "higher",
     direction_b: Direction | None = None,
     counts: ArrayLike | None = None,
+    counts_b: ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
+    sample_weight_b: ArrayLike | None = None,
     groups: ArrayLike | None = None,
+    groups_b: ArrayLike | None = None,
     nan_policy: NanPolicy = "raise",
 ) -> Comparison:
     """Test whether two detectors differ, each at its own best point or over a part of its curve.
 
-    Both are refitted to the same resamples. The interval and the p-value take the difference over
-    its bootstrap standard error as normal.
+    Both are refitted to bootstrap resamples: the same ones if they scored the same cases. The
+    difference over its bootstrap standard error is referred to the normal distribution or, with
+    groups or weights, to Student's t.
 
     Parameters
     ----------
     y_true, score_a, score_b : arrays of shape (n,)
+        Labels, and two detectors' scores. A row that lacks either score is missing.
     statistic : criterion, (low, high) or dict
         A criterion compares gains; a `Target`, the rate that it maximises (TPR or specificity).
         A range of FPR, or the arguments of `Curve.partial_auc`, compare partial AUCs.
-    direction_b : {"higher", "lower"}, optional
-        The second detector's direction, if it differs.
+    y_true_b : array, optional
+        The labels of `score_b`, if it comes from an independent sample.
+    alternative : {"two-sided", "greater", "less"}
+        ``"greater"`` asks whether `score_a` is the better.
+    method : method or str
+        As in `fit`.
+    n_resamples, rng, n_jobs, progress
+        As in `Curve.bootstrap`.
+    confidence_level, pos_label, neg_label, direction, direction_b, nan_policy
+        As in `compare_auc`.
+    counts, counts_b, sample_weight, sample_weight_b, groups, groups_b : arrays, optional
+        As in `compare_auc`.
 
-    The rest are as for `fit` and `Curve.bootstrap`. A row that lacks either score is missing.
+    Returns
+    -------
+    Comparison
+
+    Raises
+    ------
+    InputError
+        If the detectors differ by the same amount in every resample.
+    InfeasibleError
+        If either detector cannot meet a `Target`.
+
+    References
+    ----------
+    Robin et al. (2011), BMC Bioinformatics 12, 77.
 
     Examples
     --------
@@ -72,42 +106,51 @@ def compare_curves(
     >>> compare_curves(y, good, poor, roccvx.Youden(), n_resamples=200, rng=0).pvalue < 0.001
     True
     """
-    level, chosen = checks.probability("confidence_level", confidence_level), named(method)
-    checks.choice("nan_policy", nan_policy, ("raise", "omit"))
-    checks.choice("direction", way_b := direction_b or direction, ("higher", "lower"))
-    a, b = read_paired(
-        y_true,
-        {"score_a": score_a, "score_b": score_b},
+    hypothesis, chosen = Hypothesis(confidence_level, alternative), named(method)
+    if score_b is None:
+        raise InputError("score_b=None is no detector; pass its scores, or use compare_auc")
+    design = read_design(
+        (y_true, y_true_b),
+        (score_a, score_b),
+        (direction, direction_b),
+        counts=(counts, counts_b),
+        sample_weight=(sample_weight, sample_weight_b),
+        groups=(groups, groups_b),
         pos_label=pos_label,
         neg_label=neg_label,
-        direction=direction,
-        counts=counts,
-        sample_weight=sample_weight,
-        groups=groups,
         nan_policy=nan_policy,
     )
+    paired = y_true_b is None
+    curves = [
+        fit_sample(scores.from_cases(cases, keep_rows=chosen.splits_rows, paired=paired), chosen)
+        for cases in design.detectors
+    ]
+    seeds, size = generator(rng).integers(2**63, size=2), batch_size(*(c._cells for c in curves))
 
-    curves = []
-    for cases in a, replace(b, direction=way_b):
-        sample = scores.from_cases(cases, keep_rows=chosen.splits_rows, paired=True)
-        curves.append(fit_sample(sample, chosen))
-    seed, size = int(generator(rng).integers(2**63)), batch_size(*(c._cells for c in curves))
-    estimates, drawn = [], []
-    for curve in curves:
+    def bootstrap(curve: Curve, seed: int) -> tuple[float, Floats]:
         if isinstance(statistic, Criterion):
             curve.operating_point(statistic)  # refuses a target that is out of reach
         figure, cells = _figure(statistic, curve._cells), curve._cells
         itself = Batch(0, curve._path, Polyline(cells.above), np.array([[cells.prevalence]]))
-        estimates.append(figure(itself).item())
         replicates = Replicates(
             curve._fitter, cells, curve._chords, n_resamples, seed, n_jobs, batch=size
         )
-        drawn.append(replicates.run(progress).map(figure))
+        return figure(itself).item(), replicates.run(progress).map(figure)
 
-    estimate, error = estimates[0] - estimates[1], float(np.std(drawn[0] - drawn[1], ddof=1))
-    z, margin = estimate / max(error, 1e-15), NormalDist().inv_cdf((1 + level) / 2) * error
-    difference = Interval(estimate, estimate - margin, estimate + margin, error, level)
-    return Comparison(difference, z, math.erfc(abs(z) / math.sqrt(2)))
+    (a, drawn_a), (b, drawn_b) = map(bootstrap, curves, seeds[[0, 0]] if paired else seeds)
+    variances = np.var([drawn_a - drawn_b] if paired else [drawn_a, drawn_b], axis=1, ddof=1)
+    dfs, notes = zip(*map(_reference, design.detectors[: variances.size]), strict=True)
+    df = satterthwaite(variances, np.array(dfs))
+    result = hypothesis.test(a - b, float(variances.sum()), df, notes=sum(notes, ()))
+    return replace(result, left_out=design.left_out)
+
+
+def _reference(cases: Cases) -> tuple[float, tuple[str, ...]]:
+    """The degrees of freedom of a sample's design, and a note if they are few."""
+    if cases.simple:
+        return math.inf, ()
+    found = estimate(cases)[1]
+    return found.df, few_units(cases, found)
 
 
 def _figure(statistic: Statistic, cells: Sample) -> Callable[[Batch], Floats]:

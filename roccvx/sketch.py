@@ -1,7 +1,7 @@
 """A summary of bounded size, for more scores than fit in memory."""
 
 import copy
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
@@ -12,26 +12,29 @@ from roccvx.data.bins import MOST_BINS, Bins, binned, merged
 from roccvx.data.cases import CLASSES, MOST_CASES, Direction, LeftOut, NanPolicy, read_cases
 from roccvx.data.labels import Classes
 from roccvx.errors import InputError
+from roccvx.uncertainty.interval import AucInterval, Result
 
 if TYPE_CHECKING:
     from roccvx.curve import Curve
-    from roccvx.uncertainty.interval import Interval
 
 _MOST_PARTS = 256
 """Small chunks wait to be merged together, since a merge costs as much as a large chunk."""
 
 
 @dataclass(frozen=True, slots=True)
-class AucBounds:
-    """The exact AUC of the scores that a sketch has seen is certain to lie from `low` to `high`."""
+class AucBounds(Result):
+    """What a sketch knows of the exact AUC of the scores that it has seen.
+
+    Attributes
+    ----------
+    estimate : float
+    low, high : float
+        The AUC is certain to lie between these.
+    """
 
     estimate: float
     low: float
     high: float
-
-    def to_dict(self) -> dict[str, float]:
-        """The fields, fit for JSON."""
-        return asdict(self)
 
 
 class Sketch:
@@ -90,7 +93,19 @@ class Sketch:
     ) -> Self:
         """Add a chunk, which may hold one class or no rows, and return this sketch.
 
-        The arguments are as in `auc`. A chunk that is refused leaves the sketch as it was.
+        Parameters
+        ----------
+        y_true, y_score, counts, nan_policy
+            As in `auc`, for one marker.
+
+        Returns
+        -------
+        Sketch
+
+        Raises
+        ------
+        InputError
+            If the chunk is bad, or its labels disagree with earlier ones. The sketch is unchanged.
         """
         cases = read_cases(
             y_true,
@@ -117,11 +132,26 @@ class Sketch:
         return self
 
     def auc(self) -> AucBounds:
-        """The AUC, between bounds that allow for any order of the scores within each bin."""
+        """The AUC, between bounds that allow for any order of the scores within each bin.
+
+        Returns
+        -------
+        AucBounds
+        """
         return AucBounds(*self._both_classes().area_bounds())
 
-    def auc_interval(self, *, confidence_level: float = 0.95) -> "Interval":
-        """The default interval of `auc_interval`, widened by the bounds of `auc`."""
+    def auc_interval(self, *, confidence_level: float = 0.95) -> AucInterval:
+        """The default interval of `auc_interval`, widened by the bounds of `auc`.
+
+        Parameters
+        ----------
+        confidence_level : float
+            Strictly between 0 and 1.
+
+        Returns
+        -------
+        AucInterval
+        """
         from roccvx.uncertainty.delong import auc_interval
 
         counts, bounds = self._both_classes().counts, self.auc()
@@ -129,10 +159,21 @@ class Sketch:
         tied = auc_interval(labels, ranks, counts=counts.ravel(), confidence_level=confidence_level)
         slack = (bounds.high - bounds.low) / 2
         low, high = max(tied.low - slack, 0.0), min(tied.high + slack, 1.0)
-        return replace(tied, estimate=bounds.estimate, low=low, high=high)
+        return replace(tied, estimate=bounds.estimate, low=low, high=high, left_out=self._left_out)
 
     def fit(self, method: Any = "auto") -> "Curve":
-        """A curve, as from `fit`, with thresholds on the scores' scale. It can be bootstrapped."""
+        """Fit a curve to the scores seen so far.
+
+        Parameters
+        ----------
+        method : method or str
+            As in `roccvx.fit`.
+
+        Returns
+        -------
+        Curve
+            Its thresholds are on the scores' scale, and it can be bootstrapped.
+        """
         from roccvx.api import fit_tally
 
         bins = self._both_classes()
@@ -140,6 +181,8 @@ class Sketch:
             bins.tally(),
             direction=self._direction,
             pos_label=self._labels[1],
+            neg_label=self._labels[0],
+            left_out=self._left_out,
             method=method,
             edges=(bins.lows, bins.highs),
         )
@@ -193,7 +236,7 @@ class Sketch:
         self._sizes = n_negative, n_positive
 
     def _note(self, left_out: LeftOut, lacking: set[Any]) -> None:
-        self._left_out = LeftOut(*np.add(self._left_out, left_out).tolist())
+        self._left_out = self._left_out.plus(left_out)
         self._lacking = self._lacking & lacking
 
     def _both_classes(self) -> Bins:

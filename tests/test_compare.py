@@ -79,3 +79,28 @@ def test_a_row_that_lacks_either_score_is_missing():
 def test_a_target_out_of_reach_is_refused():
     with pytest.raises(InfeasibleError):
         compare_curves(Y, GOOD, WORSE, Target(max_fpr=0.01, min_tpr=0.99), method="empirical")
+
+
+def test_independent_samples_agree_with_delongs_test():
+    y, other = gaussian(50, shift=1, seed=2)
+    options = {"y_true_b": y, "alternative": "greater"}
+    found = compare_curves(Y, GOOD, other, (0, 1), method="empirical", rng=0, **options)
+    formula = roccvx.compare_auc(Y, GOOD, other, **options)
+    assert found.statistic == pytest.approx(formula.statistic, rel=0.08)
+    assert (found.pvalue < 0.01, found.difference.high) == (True, np.inf)
+
+
+def test_a_sample_entered_twice_is_not_paired_with_itself():
+    found = compare_curves(Y, GOOD, GOOD, Youden(), y_true_b=Y, n_resamples=50, rng=0)
+    assert found.difference.low < 0 < found.difference.high
+
+
+def test_a_difference_without_variance_is_refused():
+    with pytest.raises(InputError, match="has no variance"):
+        compare_curves(Y, Y, 0 * Y, (0, 1), method="empirical", n_resamples=20)
+
+
+def test_a_handful_of_groups_is_referred_to_t():
+    groups = np.arange(160) % 4
+    found = compare_curves(Y, GOOD, WORSE, (0, 1), method="empirical", groups=groups, rng=0)
+    assert found.df == close(3)

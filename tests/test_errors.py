@@ -117,6 +117,12 @@ MISTAKES = {
     "criterion=None": lambda: boot().out_of_sample(None),
     "statistic='auc'": lambda: compare("auc"),
     "fpr=(0.1, 0)": lambda: compare((0.1, 0)),
+    "auc=0.5": lambda: roccvx.sample_size(0.5, power=0.8),
+    "power=80": lambda: roccvx.sample_size(0.7, power=80),
+    "power=0.01": lambda: roccvx.sample_size(0.7, power=0.01),
+    "ratio=0": lambda: roccvx.sample_size(0.7, power=0.8, ratio=0),
+    "pvalues holds nan": lambda: roccvx.holm([0.1, np.nan]),
+    "intervals=[0.7, 0.8]": lambda: roccvx.homogeneity([0.7, 0.8]),
     "score_b has 2 rows": lambda: roccvx.compare_curves(Y, SCORES, [1, 2], Youden()),
 }
 

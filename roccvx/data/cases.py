@@ -38,6 +38,23 @@ class LeftOut(NamedTuple):
     missing: int = 0
     other_class: int = 0
 
+    def plus(self, other: "LeftOut") -> "LeftOut":
+        """The rows left out of two samples together.
+
+        Parameters
+        ----------
+        other : LeftOut
+            Those of the second sample.
+
+        Returns
+        -------
+        LeftOut
+        """
+        return LeftOut(self.missing + other.missing, self.other_class + other.other_class)
+
+
+NONE_LEFT_OUT = LeftOut()
+
 
 @dataclass(frozen=True, slots=True)
 class Cases:
@@ -62,8 +79,13 @@ class Cases:
     weights: Floats | None = None
     groups: Numbers | None = None
     neg_label: Any = None
-    left_out: LeftOut = LeftOut()  # noqa: RUF009
+    left_out: LeftOut = NONE_LEFT_OUT
     categories: tuple[Any, ...] | None = None
+
+    @property
+    def simple(self) -> bool:
+        """Whether each class is a simple random sample: no groups and no weights."""
+        return self.groups is None and self.weights is None
 
     @property
     def masses(self) -> Floats | None:
@@ -158,7 +180,7 @@ def _usable_rows(
             )
         dropped = gaps if dropped is None else dropped | gaps
     if dropped is None:
-        return columns, LeftOut()
+        return columns, NONE_LEFT_OUT
     other_class = 0 if unnamed is None else int(unnamed.sum())
     return _keep(columns, ~dropped), LeftOut(int(dropped.sum()) - other_class, other_class)
 

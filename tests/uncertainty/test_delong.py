@@ -1,15 +1,16 @@
 """DeLong's variance against the table of all pairs, hard inputs, simulation and pROC."""
 
 import json
-from dataclasses import astuple
 
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 
 from roccvx import InputError, auc, auc_interval, compare_auc
+from roccvx.display import flat
 
 LABELS, TINY, OTHER = np.array([[0, 0, 0, 1, 1, 1], [1, 2, 4, 3, 5, 6], [1, 5, 4, 3, 2, 6]])
 SEEDS = st.integers(0, 2**32)
@@ -30,7 +31,11 @@ def variance_by_pairs(table):
 
 
 def same(first, second):
-    return np.hstack(astuple(first)) == pytest.approx(np.hstack(astuple(second)), abs=1e-12)
+    return figures(first) == pytest.approx(figures(second), abs=1e-12)
+
+
+def figures(result):
+    return [value for value in flat(result).values() if isinstance(value, float)]
 
 
 @given(SEEDS)
@@ -104,19 +109,143 @@ def test_repeated_measures_add_nothing():
     groups = np.repeat(list("abcdef"), 10)
     assert auc_interval(labels, a).standard_error == pytest.approx(0.041, abs=5e-4)
     assert same(auc_interval(labels, a, groups=groups), auc_interval(LABELS, TINY))
-    assert same(compare_auc(labels, a, b, groups=groups), compare_auc(LABELS, TINY, OTHER))
-    assert same(
-        compare_auc(labels, a, b, y_true_b=labels, groups=groups, groups_b=groups),
-        compare_auc(LABELS, TINY, OTHER, y_true_b=LABELS),
+    paired = compare_auc(labels, a, b, groups=groups)
+    assert paired.statistic == pytest.approx(compare_auc(LABELS, TINY, OTHER).statistic)
+    assert (paired.df, paired.pvalue) == pytest.approx((4, 2 * stats.t(4).sf(paired.statistic)))
+    assert "only 3 groups" in paired.notes[0]
+    unpaired = compare_auc(labels, a, b, y_true_b=labels, groups=groups, groups_b=groups)
+    plain = compare_auc(LABELS, TINY, OTHER, y_true_b=LABELS)
+    assert unpaired.statistic == pytest.approx(plain.statistic)
+
+
+def test_a_test_on_three_groups_of_positives_keeps_its_size():
+    rng, groups = np.random.default_rng(0), np.arange(23).repeat(10)
+    labels = groups < 3
+    scores = labels + rng.normal(size=(300, 2, 23))[..., groups] + rng.normal(size=(300, 2, 230))
+    results = [compare_auc(labels, *pair, groups=groups) for pair in scores]
+    assert np.mean([r.pvalue < 0.05 for r in results]) <= 0.06
+    assert np.mean([abs(r.statistic) > 1.96 for r in results]) > 0.1
+
+
+@pytest.mark.parametrize(("heavy", "worth"), [(1, "only 1 equally"), (3, "only 3 equally")])
+def test_a_few_dominant_weights_are_a_few_cases(heavy, worth):
+    _, labels, a, b = draw(0, 400)
+    weights = np.ones(400)
+    weights[np.flatnonzero(labels)[:heavy]] = 1e9
+    interval, test = (
+        call(labels, *scores, sample_weight=weights)
+        for call, scores in ((auc_interval, [a]), (compare_auc, [a, b]))
     )
+    assert interval.high - interval.low > 0.45
+    assert test.df < heavy
+    assert test.difference.low < 0 < test.difference.high
+    assert worth in interval.notes[0]
+    assert test.notes == interval.notes
+
+
+def all_against_all(seed, subjects=9):
+    rng, owner = np.random.default_rng(seed), np.arange(subjects).repeat(2)
+    pairs = owner[np.transpose(np.triu_indices(owner.size, 1))]
+    labels = (pairs[:, 0] == pairs[:, 1]).astype(int)
+    effects = rng.normal(size=subjects)[pairs].sum(axis=1)
+    return labels, labels + effects * (1 - labels) + rng.normal(size=len(pairs)), pairs
+
+
+def test_the_dyadic_variance_against_all_couples_of_rows():
+    labels, scores, pairs = all_against_all(0)
+    table, influence = wins(labels, scores), np.empty(labels.size)
+    for label in 0, 1:
+        influence[labels == label] = (table.mean(label) - table.mean()) / table.shape[1 - label]
+    dependent = (pairs[:, None, :, None] == pairs[None, :, None, :]).any(axis=(2, 3))
+    expected = 0
+    for first, second in np.ndindex(2, 2):
+        rows, columns = labels == first, labels == second
+        block = dependent[np.ix_(rows, columns)]
+        correction = 1 / (1 - block.mean()) if first == second else 9 / 8
+        expected += correction * influence[rows] @ block @ influence[columns]
+    found = auc_interval(labels, scores, groups=pairs)
+    assert found.standard_error**2 == pytest.approx(expected)
+    pairs[::2] = pairs[::2, ::-1]
+    assert same(found, auc_interval(labels, scores, groups=pairs.astype(str)))
+
+
+def test_a_subject_paired_with_itself_is_a_group():
+    rng, labels, a, b = draw(0, 60)
+    groups = rng.integers(9, size=60)
+    twice = np.column_stack([groups, groups])
+    assert same(compare_auc(labels, a, b, groups=twice), compare_auc(labels, a, b, groups=groups))
+
+
+@given(SEEDS)
+def test_against_chance_is_brunner_and_munzels_statistic(seed):
+    _, labels, scores, _ = draw(seed)
+    found = compare_auc(labels, scores)
+    assert found.difference.estimate == pytest.approx(auc(labels, scores) - 0.5)
+    if np.isfinite(found.statistic):
+        oracle = stats.brunnermunzel(scores[labels == 0], scores[labels == 1])
+        assert found.statistic == pytest.approx(oracle.statistic)
+
+
+@pytest.mark.parametrize("alternative", ["two-sided", "greater", "less"])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_perfect_separation_against_chance_is_exact(alternative, sign):
+    scores = sign * np.arange(7)
+    found = compare_auc([0, 0, 0, 0, 1, 1, 1], scores, alternative=alternative)
+    oracle = stats.mannwhitneyu(scores[4:], scores[:4], alternative=alternative, method="exact")
+    assert found.pvalue == pytest.approx(oracle.pvalue)
+    assert found.difference.low < found.difference.high
+    assert "perfectly" in found.notes[0]
+
+
+def test_a_one_sided_test_has_a_one_sided_interval():
+    _, labels, a, b = draw(0, 80)
+    both = compare_auc(labels, a, b, confidence_level=0.9)
+    greater, less = (compare_auc(labels, a, b, alternative=side) for side in ("greater", "less"))
+    assert (greater.pvalue, less.pvalue) == pytest.approx(
+        stats.norm.sf([both.statistic, -both.statistic])
+    )
+    assert (greater.difference.low, greater.difference.high) == (
+        pytest.approx(both.difference.low),
+        1,
+    )
+    assert (less.difference.low, less.difference.high) == (-1, pytest.approx(both.difference.high))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"score_b": [7] * 6},
+        {"score_b": range(6), "direction_b": "lower"},
+        {"score_b": [7] * 6, "y_true_b": LABELS},
+        {"score_b": [7] * 6, "sample_weight": [0.1, 0.3, 0.7, 0.1, 0.9, 0.2]},
+        {"groups": range(6)},
+    ],
+)
+def test_a_difference_without_variance_is_refused(options):
+    with pytest.raises(InputError, match=r"has no variance.*perfectly or are all equal"):
+        compare_auc(LABELS, range(6), **options)
+
+
+@pytest.mark.parametrize("second", [None, LABELS])
+def test_two_perfect_detectors_may_still_differ(second):
+    found = compare_auc(LABELS, range(6), LABELS, y_true_b=second)
+    assert found.pvalue == 1
+    assert found.difference.high == -found.difference.low == 1 - auc_interval(LABELS, LABELS).low
+
+
+def test_rows_left_out_are_counted():
+    labels, options = [*LABELS, 2, 1], {"pos_label": 1, "neg_label": 0, "nan_policy": "omit"}
+    a, b = [*TINY, 0, np.nan], [*OTHER, 0, 0]
+    assert auc_interval(labels, a, **options).left_out == (1, 1)
+    assert compare_auc(labels, a, b, **options).left_out == (1, 1)
+    assert compare_auc(labels, a, b, y_true_b=labels, **options).left_out == (1, 2)
 
 
 def test_equal_rankings_do_not_differ():
     rng, labels, scores, _ = draw(1, 500)
     result = compare_auc(labels, scores, np.exp(scores), sample_weight=rng.random(500))
     assert (result.difference.estimate, result.statistic, result.pvalue) == (0, 0, 1)
-    assert compare_auc(LABELS, LABELS, LABELS, y_true_b=LABELS).pvalue == 1
-    assert compare_auc(LABELS, 0 * LABELS, LABELS).statistic == -np.inf
+    assert compare_auc(LABELS, 0 * LABELS).pvalue == 1
 
 
 def test_a_row_that_lacks_one_score_is_dropped_for_both():
@@ -136,6 +265,9 @@ def test_a_row_that_lacks_one_score_is_dropped_for_both():
         ({"groups_b": range(6)}, "pass y_true_b"),
         ({"confidence_level": 95}, "confidence_level=95"),
         ({"direction_b": "up"}, "direction_b='up'"),
+        ({"alternative": "larger"}, "alternative='larger'"),
+        ({"score_b": None, "y_true_b": LABELS}, "pass score_b too"),
+        ({"groups": [[0, k] for k in range(6)]}, "any two \\w+ rows have a subject in common"),
         ({"nan_policy": "drop"}, "nan_policy='drop'"),
     ],
 )
@@ -171,3 +303,12 @@ def test_reference_values(shared_data):
     for row in rows:
         found, expected = reproduce(row, pd.read_csv(shared_data / row["file"]))
         assert found == pytest.approx(expected, rel=1e-9, abs=1e-15), row["source"]
+
+
+def test_one_sided_reference_values(shared_data):
+    rows = json.loads((shared_data / "reference_rules.json").read_text())
+    (row,) = (row for row in rows if row["quantity"] == "one_sided_delong")
+    table, args = pd.read_csv(shared_data / row["file"]), row["args"]
+    columns = (table[name] for name in (row["label"], row["score"], args["score2"]))
+    found = compare_auc(*columns, pos_label=row["positive"], alternative=args["alternative"])
+    assert found.pvalue == pytest.approx(row["value"], rel=1e-9)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from roccvx.compare import compare_curves as compare_curves
     from roccvx.convex.declarations import Model as Model
     from roccvx.curve import Curve as Curve
+    from roccvx.data.cases import LeftOut as LeftOut
     from roccvx.data.examples import load_example as load_example
     from roccvx.density import Density as Density
     from roccvx.errors import InfeasibleError as InfeasibleError
@@ -39,15 +40,23 @@ if TYPE_CHECKING:
     from roccvx.operating.target import Target as Target
     from roccvx.operating.utility import Utility as Utility
     from roccvx.ranks import auc as auc
+    from roccvx.sketch import AucBounds as AucBounds
     from roccvx.sketch import Sketch as Sketch
+    from roccvx.uncertainty.auc_comparison import compare_auc as compare_auc
     from roccvx.uncertainty.bootstrap import Bootstrap as Bootstrap
     from roccvx.uncertainty.decisions import GreyZoneInterval as GreyZoneInterval
     from roccvx.uncertainty.delong import auc_interval as auc_interval
     from roccvx.uncertainty.delong import compare_auc as compare_auc
     from roccvx.uncertainty.evaluation import evaluate as evaluate
+    from roccvx.uncertainty.interval import AucInterval as AucInterval
     from roccvx.uncertainty.interval import Comparison as Comparison
     from roccvx.uncertainty.interval import Interval as Interval
+    from roccvx.uncertainty.multiplicity import Homogeneity as Homogeneity
+    from roccvx.uncertainty.multiplicity import holm as holm
+    from roccvx.uncertainty.multiplicity import homogeneity as homogeneity
     from roccvx.uncertainty.performance import Performance as Performance
+    from roccvx.uncertainty.power import SampleSize as SampleSize
+    from roccvx.uncertainty.power import sample_size as sample_size
 
 __version__ = "0.1.0"
 
@@ -56,6 +65,7 @@ _EXPORTS = {
     "compare": ["compare_curves"],
     "convex.declarations": ["Model"],
     "curve": ["Curve"],
+    "data.cases": ["LeftOut"],
     "data.examples": ["load_example"],
     "density": ["Density"],
     "errors": ["InfeasibleError", "InputError", "SolverError"],
@@ -73,13 +83,18 @@ _EXPORTS = {
     "operating.target": ["Target"],
     "operating.utility": ["Utility"],
     "ranks": ["auc"],
-    "sketch": ["Sketch"],
+    "sketch": ["AucBounds", "Sketch"],
+    "uncertainty.auc_comparison": ["compare_auc"],
     "uncertainty.bootstrap": ["Bootstrap"],
     "uncertainty.decisions": ["GreyZoneInterval"],
     "uncertainty.delong": ["auc_interval", "compare_auc"],
     "uncertainty.evaluation": ["evaluate"],
     "uncertainty.interval": ["Comparison", "Interval"],
     "uncertainty.performance": ["Performance"],
+    "uncertainty.delong": ["auc_interval"],
+    "uncertainty.interval": ["AucInterval", "Comparison", "Interval"],
+    "uncertainty.multiplicity": ["Homogeneity", "holm", "homogeneity"],
+    "uncertainty.power": ["SampleSize", "sample_size"],
 }
 _HOME = {name: module for module, names in _EXPORTS.items() for name in names}
 

@@ -1,5 +1,6 @@
 """The ways in: each kind of input becomes a sample, and a method makes that a curve."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -10,10 +11,12 @@ from roccvx.arrays import Numbers
 from roccvx.curve import Curve
 from roccvx.data import checks, scores, tables
 from roccvx.data.cases import Direction, LeftOut, NanPolicy, read_cases
+from roccvx.data.point_tables import read_points
 from roccvx.data.sample import Sample
 from roccvx.data.tally import Tally
 from roccvx.density import Density
 from roccvx.errors import InputError
+from roccvx.methods.frontier import ConvexFrontier, Frontier
 from roccvx.methods.method import Method, named
 
 
@@ -34,21 +37,36 @@ def fit(
 
     Parameters
     ----------
-    y_true, y_score : arrays of shape (n,)
-    method : method or str
+    y_true, y_score : array of shape (n,)
+        Each case's label and score. An ordered categorical score is used in its own order.
+    method : Method or str
         "auto", "roc_spline", "density_spline", "ratio_spline", "binormal", "empirical" or "hull";
         or a `RocSpline`, `DensitySpline`, `RatioSpline` or `Select` with its options.
-    pos_label : optional
-        The positive label; needed unless the labels are booleans, {0, 1} or {-1, 1}.
+    pos_label : label or list of labels, optional
+        The positive class; needed unless the labels are booleans, {0, 1} or {-1, 1}.
+    neg_label : label, list of labels or "rest", optional
+        The negative class, if there are more than two labels. Rows of any other are left out.
     direction : {"higher", "lower"}
         Positive if ``score >= threshold``, or if ``score <= threshold``. It is never guessed.
     counts : array of shape (n,), optional
         How many cases each row stands for.
     sample_weight : array of shape (n,), optional
         Survey or importance weights. Their scale means nothing, and does not enlarge the sample.
-    groups : array of shape (n,), optional
-        The patient, user or image of each row. Folds and resamples keep a group together.
+    groups : array of shape (n,) or (n, 2), optional
+        The patient, user or image of each row, which folds and resamples keep together. Two
+        columns name both subjects of a comparison; a genuine one has the same subject twice.
     nan_policy : {"raise", "omit"}
+        Whether a row with a missing value is refused or left out.
+
+    Returns
+    -------
+    Curve
+        The fitted curve.
+
+    Raises
+    ------
+    InputError
+        If an argument is malformed, a value is missing, or a class has no cases.
 
     Examples
     --------
@@ -80,7 +98,24 @@ def fit_scores(
     direction: Direction = "higher",
     nan_policy: NanPolicy = "raise",
 ) -> Curve:
-    """Like `fit`, for each class's scores on their own.
+    """Fit a ROC curve to each class's scores, given apart.
+
+    Parameters
+    ----------
+    negatives, positives : array
+        The scores of each class.
+    method, direction, nan_policy
+        As for `fit`.
+
+    Returns
+    -------
+    Curve
+        The fitted curve.
+
+    Raises
+    ------
+    InputError
+        If a class has no scores, or a score is missing or not a number.
 
     Examples
     --------
@@ -118,12 +153,22 @@ def fit_histograms(
 
     Parameters
     ----------
-    negatives, positives : arrays of shape (bins,)
+    negatives, positives : array of shape (bins,)
         Counts. Shares or densities do too, but leave the class sizes unknown.
     edges : array of shape (bins + 1,)
         Ascending, even or not. The outer ones may be infinite.
     method, direction
         As for `fit`.
+
+    Returns
+    -------
+    Curve
+        The fitted curve.
+
+    Raises
+    ------
+    InputError
+        If the lengths disagree, a count is negative, or the edges do not rise.
 
     Examples
     --------
@@ -137,10 +182,27 @@ def fit_histograms(
 def fit_ratings(
     *, negatives: ArrayLike, positives: ArrayLike, method: Method | str = "auto"
 ) -> Curve:
-    """Fit a ROC curve to counts of ordered categories, the least suspicious first.
+    """Fit a ROC curve to counts of ordered categories.
 
-    An operating point lies on the latent curve. Its threshold is the index, from 0, of the best
-    category to call positive from.
+    An operating point's threshold is the index, from 0, of the first category to call positive.
+    Its `latent_fpr` and `latent_tpr` give the best point if a category could be split.
+
+    Parameters
+    ----------
+    negatives, positives : array of shape (categories,)
+        Each class's counts, the least suspicious category first.
+    method : Method or str
+        As for `fit`, but not "density_spline".
+
+    Returns
+    -------
+    Curve
+        The fitted curve.
+
+    Raises
+    ------
+    InputError
+        If the lengths disagree, a count is negative, or a class has no cases.
 
     Examples
     --------
@@ -156,21 +218,52 @@ def fit_points(
     fpr: ArrayLike,
     tpr: ArrayLike,
     thresholds: ArrayLike | None = None,
-    n_negative: int | None = None,
-    n_positive: int | None = None,
+    n_negative: ArrayLike | None = None,
+    n_positive: ArrayLike | None = None,
+    settings: Iterable[Any] | None = None,
     method: Method | str = "auto",
 ) -> Curve:
-    """Fit a ROC curve to published or measured points, in any order and not always monotone.
+    """Fit a ROC curve to published or measured points, in any order.
 
     Parameters
     ----------
-    fpr, tpr : arrays of shape (n,)
+    fpr, tpr : array of shape (n,)
+        Each point's rates.
     thresholds : array of shape (n,), optional
-        Each point's threshold. Their order shows the direction.
-    n_negative, n_positive : int, optional
-        The class sizes. With them, monotone points count as cases and can be bootstrapped.
-    method
-        As for `fit`.
+        Each point's threshold. Their trend shows the direction.
+    n_negative, n_positive : int or array of shape (n,), optional
+        The class sizes, or each point's own numbers of trials.
+    settings : sequence of n labels, optional
+        Each point's setting of a detector with several parameters: a name, a number, or a tuple
+        of those. Points may share a label if their thresholds differ.
+    method : Method or str
+        As for `fit`, but not "density_spline". Settings take "auto", "empirical" or "hull".
+
+    Returns
+    -------
+    Curve
+        The fitted curve.
+
+    Raises
+    ------
+    InputError
+        If an argument is malformed, or points without `settings` plainly lie on no one curve.
+
+    Notes
+    -----
+    Monotone points with one size a class are thresholds on the same cases. They are fitted as that
+    table of counts, and every rule is one of their rows.
+
+    Other points are separate experiments on one curve, which a monotone spline follows through
+    their noise [1]_. The bootstrap draws each point's binomials or, without sizes, its residual.
+
+    With `settings` the curve is the points' upper frontier, and an operating point's `setting`
+    says which to use.
+
+    References
+    ----------
+    .. [1] Kanungo and Haralick (1995), "Receiver operating characteristic curves and optimal
+       Bayesian operating points", International Conference on Image Processing.
 
     Examples
     --------
@@ -178,7 +271,16 @@ def fit_points(
     0.76
     """
     chosen = named(method)
-    sample = tables.from_points(fpr, tpr, thresholds, n_negative, n_positive, average=chosen.smooth)
+    table = read_points(fpr, tpr, thresholds, n_negative, n_positive, settings)
+    if settings is not None and chosen.name not in ("auto", "empirical", "hull"):
+        raise InputError(
+            f"method={chosen.name!r} would average over settings; use 'auto' for their frontier"
+        )
+    sample = table.sample(smooth=chosen.smooth)
+    if chosen.name == "hull" and not sample.counted:
+        chosen = ConvexFrontier()
+    elif settings is not None:
+        chosen = Frontier()
     return fit_sample(sample, chosen)
 
 
@@ -188,8 +290,21 @@ def fit_density(counts: ArrayLike, edges: ArrayLike, *, method: Method | str = "
     Parameters
     ----------
     counts : array of shape (bins,)
+        The count, share or height of each bin.
     edges : array of shape (bins + 1,)
-    method : "auto", a `DensitySpline`, or a `Select` of those
+        Ascending, even or not.
+    method : "auto", DensitySpline or Select
+        The spline's options, or several to choose among.
+
+    Returns
+    -------
+    Density
+        The fitted distribution.
+
+    Raises
+    ------
+    InputError
+        If the histogram is malformed, or the method fits no density.
 
     Examples
     --------

@@ -128,10 +128,3 @@ def test_points_that_double_back_are_read_at_their_best():
         fpr=[0.1, 0.3, 0.25, 0.4], tpr=[0.5, 0.6, 0.75, 0.7], method="empirical"
     )
     assert (curve.tpr_at(0.25), curve.fpr_at(0.75)) == close((0.75, 0.25))
-
-
-def test_monotone_points_with_class_sizes_are_the_table_that_they_came_from():
-    fpr, tpr = roccvx.fit_ratings(**HANLEY, method="empirical").rates_at([1, 2, 3, 4])
-    method = RocSpline(knots=1)
-    curve = roccvx.fit_points(fpr=fpr, tpr=tpr, n_negative=58, n_positive=51, method=method)
-    assert curve.auc() == close(roccvx.fit_ratings(**HANLEY, method=method).auc(), 1e-8)

@@ -1,13 +1,16 @@
-"""Rates that were measured or published without the cases behind them."""
+"""The samples behind rates that were published or measured without their cases."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
-from roccvx.arrays import Ints
-from roccvx.data import folds
-from roccvx.data.sample import Counts, Sample, Sizes
+from roccvx.arrays import Floats, Ints
+from roccvx.data import folds, scatter
+from roccvx.data.sample import LEAST_WIDTH, Counts, Design, Sample, Sizes
+from roccvx.data.scales import Edges
+from roccvx.data.scatter import FEW_POINTS
 from roccvx.errors import InputError
 
 _MOST_POINTS = 2000
@@ -15,10 +18,23 @@ _MOST_POINTS = 2000
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
+class CountedPoints(Sample):
+    """Thresholds on the same cases. Smooth methods see the table of counts between the rows."""
+
+    def binned(self) -> Self:
+        return replace(super().binned(), kind="ratings")
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class BarePoints(Sample):
     """Rates that count no one set of cases. Each edge of a cell is a point."""
 
     counted: bool = False
+
+    @property
+    def design(self) -> Design:
+        self.require_cases("the bootstrap")
+        return super().design
 
     @cached_property
     def cuts(self) -> Ints:
@@ -33,10 +49,63 @@ class BarePoints(Sample):
         return self.with_above(above, ~held), self.with_above(above, held)
 
     def require_cases(self, task: str) -> Sizes:
+        raise InputError(f"{task} needs the number of cases in each class; pass counts, not shares")
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class MeasuredPoints(BarePoints):
+    """Points that each come from an experiment of their own.
+
+    Attributes
+    ----------
+    trials : array of shape (2, cells + 1) or None
+        Each point's numbers of negatives and positives. `sizes` holds their means.
+    """
+
+    trials: Floats | None
+
+    @property
+    def design(self) -> Design:
+        return "residuals" if self.trials is None else "binomials"
+
+    @property
+    def monotone(self) -> bool:
+        return bool((np.diff(self.rates) <= LEAST_WIDTH).all())
+
+    @cached_property
+    def u(self) -> Floats:
+        """With thresholds, `u` smoothed along them: the noise of a point must not move it."""
+        observed, scale = np.maximum.accumulate(super().u), self.scale
+        if not isinstance(scale, Edges) or (self.monotone and scale.size <= FEW_POINTS):
+            return observed
+        ranks, inner = np.linspace(0, 1, scale.size + 1), slice(1, -1)
+        u = 1 - self.rates[:, 0].mean(0)
+        if scale.size > FEW_POINTS:
+            line = scale.line[inner] / 2
+            axes = [np.linspace(0, 1, line.size), (line - line[0]) / (line[-1] - line[0])]
+            u[inner] = scatter.smoothed(u[inner], axes).clip(0, 1)
+        if self.monotone and self.trials is None:  # equal rows may be exact, with no case between
+            u = np.append(0, (np.diff(u).clip(0) * (np.diff(observed) > 2 * LEAST_WIDTH)).cumsum())
+        u = np.sort(u) + LEAST_WIDTH * scale.size * ranks
+        return np.asarray(u / u[-1])
+
+    def counts_at(self, position: float) -> tuple[Floats, Floats] | None:
+        if self.trials is None or position % 1:
+            return None
+        trials = self.trials[:, int(position)]
+        return np.rint(self.rates[:, 0, int(position)] * trials), trials
+
+    def binned(self) -> Self:
+        assert self.precision is not None
+        trials = None if self.trials is None else self.trials[:, self.cuts]
+        return replace(super().binned(), trials=trials, precision=self.precision[:, self.cuts])
+
+    def require_cases(self, task: str) -> Sizes:
         if self.sizes is None:
-            remedy = "n_negative and n_positive" if self.kind == "points" else "counts, not shares"
-            raise InputError(f"{task} needs the number of cases in each class; pass {remedy}")
+            raise InputError(
+                f"{task} needs the number of cases in each class; pass n_negative and n_positive"
+            )
         raise InputError(
-            f"{task} needs points that one set of cases could give, but these are not "
-            "monotone; pass monotone points, or the scores"
+            f"{task} needs one set of cases, but these points have settings or sizes of their "
+            "own, or are not monotone; pass monotone points with one size a class, or the scores"
         )

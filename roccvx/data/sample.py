@@ -17,13 +17,16 @@ if TYPE_CHECKING:
 
 Kind: TypeAlias = Literal["scores", "histograms", "ratings", "points"]
 
+Design: TypeAlias = Literal["cases", "units", "binomials", "residuals"]
+"""What varies from one study to the next."""
+
 LEAST_WIDTH = 1e-9
 """Given to every cell in `u`, so that the curve keeps a direction through empty ones."""
 
 
 @dataclass(frozen=True, eq=False)
 class Sizes:
-    """How much is known of each class. Without groups or weights the three figures agree.
+    """How much is known of each class. Without groups or weights the figures agree.
 
     Attributes
     ----------
@@ -33,6 +36,8 @@ class Sizes:
         How many independent, unweighted cases would tell as much.
     independent : array
         The same if the cases of a group were all alike: a lower bound.
+    kish : array
+        The same if the groups were ignored, from the weights alone: an upper bound.
     pooled : float
         The effective size for the share of positives.
     """
@@ -40,12 +45,13 @@ class Sizes:
     cases: Floats
     effective: Floats
     independent: Floats
+    kish: Floats
     pooled: float
 
     @classmethod
     def plain(cls, cases: Numbers) -> "Sizes":
         counts = cases.astype(np.float64)
-        return cls(counts, counts, counts, float(counts.sum()))
+        return cls(counts, counts, counts, counts, float(counts.sum()))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -130,6 +136,8 @@ class Sample(Counts):
         The independent units, unless they are the unweighted cases themselves.
     cases : Cases or None
         The rows, which only a user's splitter needs.
+    unbinned : Sample or None
+        The sample that these cells were cut from, if they were.
     """
 
     kind: Kind
@@ -139,6 +147,12 @@ class Sample(Counts):
     categories: tuple[Any, ...] | None = None
     units: "Units | None" = None
     cases: Cases | None = None
+    unbinned: "Sample | None" = None
+
+    @property
+    def design(self) -> Design:
+        """What a resample must draw again. Raises an `InputError` if that is not known."""
+        return "cases" if self.units is None else "units"
 
     @cached_property
     def u(self) -> Floats:
@@ -158,6 +172,13 @@ class Sample(Counts):
         share = position - cell
         return np.asarray(self.above[:, 0, cell] * (1 - share) + self.above[:, 0, cell + 1] * share)
 
+    def counts_at(self, position: float) -> tuple[Floats, Floats] | None:
+        """How many cases of each class a rule calls positive, and out of how many, if known."""
+        if self.sizes is None:
+            return None
+        cases = self.sizes.cases
+        return self.at(np.array(position)) * (cases / self.above[:, 0, 0]), cases
+
     @cached_property
     def cuts(self) -> Ints:
         """The edges of the cells that smooth methods see."""
@@ -172,6 +193,7 @@ class Sample(Counts):
             above=self.above[..., self.cuts],
             scale=self.scale.merged(self.cuts),
             units=None if self.units is None else self.units.merged(self.cuts),
+            unbinned=self,
         )
 
     def folds(self, count: int) -> tuple[Counts, Counts]:

@@ -105,4 +105,4 @@ def _sizes(cases: Cases, units: "Units", above: Numbers) -> Sizes:
     log_odds_variance = units.variance(ones * ([-1, 1] / totals)[:, None])
     pooled = totals.sum() ** 2 / totals.prod() / max(log_odds_variance, 1e-12)
     cases_in = np.bincount(cases.positive, counts, 2).astype(np.float64)
-    return Sizes(cases_in, effective, least, min(pooled, 1e12))
+    return Sizes(cases_in, effective, least, most, min(pooled, 1e12))

@@ -1,9 +1,9 @@
-"""The samples behind histograms, rating tables and bare ROC points."""
+"""The samples behind histograms and rating tables."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from roccvx.arrays import Floats, Ints
+from roccvx.arrays import Floats
 from roccvx.data import checks
 from roccvx.data.cases import MOST_CASES, Direction
 from roccvx.data.cumulative import from_top
@@ -11,9 +11,6 @@ from roccvx.data.points import BarePoints
 from roccvx.data.sample import Kind, Sample, Sizes
 from roccvx.data.scales import Categories, Edges, Scale
 from roccvx.errors import InputError
-
-_ROUNDING = 1e-12
-"""Rates closer than this are the same rate."""
 
 _NEAR_ONE = 0.02
 """Fractions that sum or integrate this closely to one are shares, not counts."""
@@ -48,44 +45,6 @@ def from_ratings(negatives: ArrayLike, positives: ArrayLike) -> Sample:
     return _tabled("ratings", masses, Categories(size, "higher", np.arange(size + 1)))
 
 
-def from_points(
-    fpr: ArrayLike,
-    tpr: ArrayLike,
-    thresholds: ArrayLike | None,
-    n_negative: int | None,
-    n_positive: int | None,
-    *,
-    average: bool = True,
-) -> Sample:
-    """Points in any order, and the corners. A spline in `u` needs the `average` at each value."""
-    rates = [checks.floats(n, checks.column(n, v), 0, 1) for n, v in (("fpr", fpr), ("tpr", tpr))]
-    if rates[0].size != rates[1].size or not rates[0].size:
-        raise InputError(
-            f"fpr has {rates[0].size} values and tpr has {rates[1].size}; pass one of each a point"
-        )
-    points = np.column_stack([*np.column_stack(rates)[np.lexsort(rates)], [1, 1], [0, 0]])
-    merged, which = _merged(points, average)
-    merged[:, 0], merged[:, -1] = 1, 0
-    scale = Scale(merged.shape[1] - 1, "higher")
-    if thresholds is not None:
-        scores = checks.floats("thresholds", checks.column("thresholds", thresholds))
-        if scores.size != rates[0].size:
-            raise InputError(
-                f"thresholds has {scores.size} values for {rates[0].size} points; pass one a point"
-            )
-        scale = _thresholds(scores[np.lexsort(rates)], which[:-2], scale.size)
-    if n_negative is None and n_positive is None:
-        return BarePoints(kind="points", above=merged[:, None], scale=scale, sizes=None)
-    if n_negative is None or n_positive is None:
-        raise InputError(f"{n_negative=} and {n_positive=}; pass both class sizes, or neither")
-    named = ("n_negative", n_negative), ("n_positive", n_positive)
-    sizes = np.array([checks.whole(name, size, 1, MOST_CASES) for name, size in named])
-    monotone = bool((np.diff(merged) <= _ROUNDING).all())
-    above = (np.minimum.accumulate(merged, axis=1) if monotone else merged) * sizes[:, None]
-    made = Sample if monotone else BarePoints
-    return made(kind="points", above=above[:, None], scale=scale, sizes=Sizes.plain(sizes))
-
-
 def _masses(columns: dict[str, ArrayLike]) -> Floats:
     rows = {
         name: checks.amounts(name, checks.floats(name, checks.column(name, values)))
@@ -110,31 +69,3 @@ def _tabled(kind: Kind, masses: Floats, scale: Scale) -> Sample:
     if not whole and (masses.sum(1) < 1 + _NEAR_ONE).any():
         return BarePoints(kind=kind, above=above, scale=scale, sizes=None)
     return Sample(kind=kind, above=above, scale=scale, sizes=Sizes.plain(masses.sum(1)))
-
-
-def _merged(points: Floats, average: bool) -> tuple[Floats, Ints]:
-    """The distinct points, or the mean ones, in order of `u`, and each point's index there."""
-    keys = -np.round(np.stack([points.sum(0), points[0]]) / _ROUNDING)
-    which = np.unique(keys[0] + 1j * (0 if average else keys[1]), return_inverse=True)[1]
-    return np.stack([np.bincount(which, row) for row in points]) / np.bincount(which), which
-
-
-def _thresholds(scores: Floats, which: Ints, size: int) -> Edges:
-    """The scale of points whose thresholds are known. Noise may have swapped neighbours."""
-    order = np.lexsort((scores, which))
-    trend = 0.0
-    if np.ptp(which):
-        ranks = np.unique(scores, return_inverse=True)[1]
-        trend = np.corrcoef(which, ranks)[0, 1] if np.ptp(ranks) else 0.0
-        if abs(trend) < 0.5:
-            raise InputError(
-                "thresholds neither rise nor fall as the rates fall; pass them in the points' order"
-            )
-    direction: Direction = "lower" if trend < 0 else "higher"
-    ordered, which = np.sort(-scores if trend < 0 else scores), which[order]
-    first, last = (which.searchsorted(np.arange(size + 1), side) for side in ("left", "right"))
-    edges = ordered[np.minimum((first + last) // 2, ordered.size - 1)]
-    # Of many thresholds at a corner, the one next to the curve bounds it.
-    edges[0] = ordered[last[0] - 1] if last[0] else -np.inf
-    edges[-1] = ordered[first[-1]] if first[-1] < ordered.size else np.inf
-    return Edges(size, direction, edges)

@@ -4,28 +4,38 @@ References
 ----------
 Efron (1979), "Bootstrap methods: another look at the jackknife", Annals of Statistics 7, 1-26.
 Rubin (1981), "The Bayesian bootstrap", Annals of Statistics 9, 130-134.
+Wu (1986), "Jackknife, bootstrap and other resampling methods in regression analysis", Annals of
+Statistics 14, 1261-1295.
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from roccvx.arrays import Floats, Ints, Numbers
+from roccvx.data import scatter
 from roccvx.data.cases import CLASSES
 from roccvx.data.cumulative import from_top, per_cell
-from roccvx.data.sample import Counts, Sample, Sizes
+from roccvx.data.points import MeasuredPoints
+from roccvx.data.sample import Counts, Design, Sample, Sizes
 from roccvx.errors import InputError
 from roccvx.kernels.resampling import count_above
 from roccvx.paths.path import Path
+from roccvx.paths.smooth import Smooth
 
 _PICKS_PER_BINOMIAL = 20
 """Picking this many cases one by one costs as much as one binomial draw."""
+
+_DEPENDENT = 2.0
+"""Monotone points whose residuals' autocorrelation passes this many standard errors share cases."""
 
 
 class Resampler(ABC):
     """Draws batches of `size` replicates of one sample, on that sample's cells."""
 
-    def __init__(self, cells: Sample) -> None:
+    def __init__(self, cells: Sample, path: Path) -> None:
         self.cells = cells
 
     @property
@@ -54,14 +64,19 @@ class Resampler(ABC):
 
 def resampler(cells: Sample, path: Path) -> Resampler:
     """The resampler for a sample, to which `path` was fitted."""
-    cells.require_cases("the bootstrap")
-    return CaseResampler(cells) if cells.units is None else UnitResampler(cells)
+    kinds: dict[Design, Callable[[Any, Path], Resampler]] = {
+        "cases": CaseResampler,
+        "units": UnitResampler,
+        "binomials": BinomialResampler,
+        "residuals": ResidualResampler,
+    }
+    return kinds[cells.design](cells, path)
 
 
 class CaseResampler(Resampler):
     """Independent, unweighted cases. Those of a cell are alike, so only their sum is drawn."""
 
-    def __init__(self, cells: Sample) -> None:
+    def __init__(self, cells: Sample, path: Path) -> None:
         _require_two(cells.above[:, 0, 0], "case")
         self.cells, self.masses = cells, per_cell(cells.above)
 
@@ -90,7 +105,7 @@ class UnitResampler(Resampler):
     The draws depend on the units alone, so two samples of the same units draw alike from one seed.
     """
 
-    def __init__(self, cells: Sample) -> None:
+    def __init__(self, cells: Sample, path: Path) -> None:
         assert cells.units is not None
         self.cells, self.units = cells, cells.units
         classes = np.eye(2)[:, :, None].repeat(cells.scale.size, axis=2)
@@ -115,6 +130,82 @@ class UnitResampler(Resampler):
             draw_above(self.units.copies[stratum], rng, above)
             counts[:, stratum] = per_cell(above)
         return counts
+
+
+class PointResampler(Resampler):
+    """Points that were measured apart. Each replicate measures every one of them again."""
+
+    def left_out(self, rng: np.random.Generator, size: int) -> Counts:
+        raise InputError(
+            "out_of_sample needs cases that a resample can leave out, but these points were "
+            "measured apart; use operating_point on the bootstrap, or pass the scores"
+        )
+
+    def _between_corners(self, rates: Floats) -> Counts:
+        """rates : shape (2, batch, cells - 1)"""
+        above = self.cells.above.repeat(rates.shape[1], axis=1)
+        above[..., 1:-1] = rates * above[..., :1]
+        return self.cells.with_above(above)
+
+
+class BinomialResampler(PointResampler):
+    """Each rate is a binomial proportion with known trials."""
+
+    def __init__(self, cells: MeasuredPoints, path: Path) -> None:
+        assert cells.trials is not None
+        self.cells = cells
+        self.rates, self.trials = cells.rates[..., 1:-1].clip(0, 1), cells.trials[:, None, 1:-1]
+
+    def reweight(self, rng: np.random.Generator, size: int) -> Counts:
+        shape = 2, size, self.rates.shape[2]
+        hits, misses = (
+            rng.standard_gamma(p * self.trials, shape) for p in (self.rates, 1 - self.rates)
+        )
+        return self._between_corners(hits / (hits + misses))
+
+    def resample(self, rng: np.random.Generator, size: int) -> Counts:
+        shape = 2, size, self.rates.shape[2]
+        hits = rng.binomial(self.trials.astype(np.int64), self.rates, shape)
+        return self._between_corners(hits / self.trials)
+
+
+class ResidualResampler(PointResampler):
+    """The wild bootstrap: each point moves by its own residual times a random number.
+
+    The residuals come from local quadratics, so a fit that follows the noise does not hide it.
+    """
+
+    def __init__(self, cells: MeasuredPoints, path: Path) -> None:
+        self.cells, self.rates = cells, cells.rates[..., 1:-1]
+        misfit = (self.rates - path.rates(np.arange(1.0, cells.scale.size)))[:, 0]
+        if self.rates.shape[2] <= scatter.FEW_POINTS:
+            cause = f"{self.rates.shape[2]} points are too few to show their noise"
+        elif not isinstance(path, Smooth):
+            cause = "only points about a smooth curve show their noise"
+        elif (
+            cells.monotone
+            and scatter.autocorrelations(misfit)[0] > _DEPENDENT / cells.scale.size**0.5
+        ):
+            cause = "these points err together, as thresholds on the same cases do"
+        else:
+            self.residuals = scatter.local_residuals(cells.u[1:-1], self.rates[:, 0])[:, None]
+            return
+        raise InputError(
+            f"the bootstrap needs the class sizes, since {cause}; pass n_negative and n_positive"
+        )
+
+    def reweight(self, rng: np.random.Generator, size: int) -> Counts:
+        """The noise's size is itself an estimate, so the multipliers are Student's t."""
+        n_points = self.rates.shape[2]
+        freedom = n_points / 2  # neighbouring residuals overlap
+        scales = np.sqrt(freedom / rng.chisquare(freedom, (size, 1)))
+        return self._moved(rng.standard_normal((size, n_points)) * scales)
+
+    def resample(self, rng: np.random.Generator, size: int) -> Counts:
+        return self._moved(rng.choice([-1.0, 1.0], (size, self.rates.shape[2])))
+
+    def _moved(self, multipliers: Floats) -> Counts:
+        return self._between_corners(self.rates + self.residuals * multipliers)
 
 
 def draw_above(copies: Numbers, rng: np.random.Generator, above: Numbers) -> None:

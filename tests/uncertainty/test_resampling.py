@@ -54,3 +54,12 @@ def test_effective_counts_are_the_counts_of_plain_cases_and_those_of_groups_of_c
     found = effective_counts(copied, position, 0.95)
     assert found == pytest.approx((40, 40, called, 80 - called), rel=0.1)
     assert effective_counts(copied, 0, 0.95) == pytest.approx((40, 40, 73, 0), rel=0.1)
+
+
+def test_two_heavy_cases_on_one_side_of_the_threshold_count_as_about_two():
+    weights = np.where(np.sort(SCORES)[-2] <= SCORES, 1000, 1)
+    sample = sample_of(sample_weight=weights)
+    found = effective_counts(sample, sample.scale.size // 2, 0.95)
+    assert found.positives < 2.2
+    assert found.called_positive < 3
+    assert effective_counts(sample, sample.scale.size, 0.95).called_positive == 0

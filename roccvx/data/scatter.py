@@ -1,0 +1,109 @@
+"""How measured points scatter about their trend, found without fitting a curve.
+
+References
+----------
+Gasser, Sroka and Jennen-Steinmetz (1986), "Residual variance and residual pattern in nonlinear
+regression", Biometrika 73, 625-633.
+Fan and Gijbels (1996), "Local Polynomial Modelling and Its Applications", chapter 4.
+"""
+
+import numpy as np
+
+from roccvx.arrays import Floats, Ints
+from roccvx.errors import InputError
+
+_NEIGHBOURS = 5
+"""A quadratic through this many points gives the residual of the middle one."""
+
+_BANDWIDTHS = 8
+
+FEW_POINTS = 8
+"""Up to this many points, noise cannot be told from the shape of the curve."""
+
+_FEWEST_TRIALS, _MOST_TRIALS = 25, 250
+"""Scatter is too wide if it passes that of binomials with a third of the stated trials, or with
+the first number where none are stated. Less than that of the second does no harm."""
+
+_PATTERN, _PATTERN_ERRORS = 0.7, 4
+"""An autocorrelation shows a pattern if it passes this value, and this many standard errors."""
+
+
+def smoothed(values: Floats, axes: list[Floats]) -> Floats:
+    """The local linear smooth with the least leave-one-out error, over bandwidths and axes.
+
+    If the narrowest bandwidth wins, the values show no independent noise and are returned.
+
+    values, axes : shape (n,), each axis ascending from 0 to 1
+    """
+    best, least = values, np.inf
+    for axis in axes:
+        distances = axis - axis[:, None]
+        for index, bandwidth in enumerate(np.geomspace(0.6 / values.size, 0.25, _BANDWIDTHS)):
+            kernel = np.exp(-np.minimum((distances / bandwidth) ** 2 / 2, 50))
+            first, second = ((kernel * distances**k).sum(1, keepdims=True) for k in (1, 2))
+            hat = kernel * (second - first * distances)
+            hat /= hat.sum(1, keepdims=True)
+            fitted = hat @ values
+            errors = (values - fitted) / np.maximum(1 - hat.diagonal(), 1e-12)
+            if hat.diagonal().max() < 1 - 1e-9 and (error := (errors[1:-1] ** 2).sum()) < least:
+                best, least = fitted if index else values, error
+    return best
+
+
+def local_residuals(axis: Floats, values: Floats) -> Floats:
+    """Each value less a quadratic through its neighbours, scaled to the variance of the noise.
+
+    axis : shape (n,), ascending
+    values : shape (2, n)
+    """
+    points = np.arange(axis.size)
+    start = (points - _NEIGHBOURS // 2).clip(0, axis.size - _NEIGHBOURS)
+    window = start[:, None] + np.arange(_NEIGHBOURS)
+    basis = np.linalg.qr((axis[window] - axis[:, None])[..., None] ** np.arange(3)).Q
+    own = basis[points, points - start]
+    contrasts = (window == points[:, None]) - np.einsum("nk,njk->nj", own, basis)
+    contrasts /= np.maximum(np.linalg.norm(contrasts, axis=1, keepdims=True), 1e-12)
+    return np.asarray((values[:, window] * contrasts).sum(2))
+
+
+def autocorrelations(residuals: Floats) -> Floats:
+    """Those of TPR - FPR at lags 1, 2, ... residuals : shape (2, n)"""
+    size = residuals.shape[1]
+    spectrum = abs(np.fft.rfft(residuals[1] - residuals[0], 2 * size)) ** 2
+    covariances = np.fft.irfft(spectrum)[:size]
+    return np.asarray(covariances[1:] / max(covariances[0], 1e-300))
+
+
+def check_one_curve(
+    rates: Floats, trials: Floats | None, place: Ints, *, by_threshold: bool
+) -> None:
+    """Refuse points that stray further from the nearest monotone curve than noise could take them.
+
+    A pattern in the order of the rows, as a grid of parameters leaves, is no noise either.
+
+    rates, trials : shape (2, n), in the user's order
+    place : shape (n,), each point's rank along the curve: by its threshold, or else by `u`
+    """
+    if place.size <= FEW_POINTS:
+        return
+    from scipy.optimize import isotonic_regression
+
+    repeats = np.bincount(place)
+    means = (np.bincount(place, row) / repeats for row in rates)
+    fitted = np.stack(
+        [isotonic_regression(row, weights=repeats, increasing=False).x[place] for row in means]
+    )
+    residuals = rates - fitted
+    pattern = max(_PATTERN, _PATTERN_ERRORS / np.sqrt(place.size))
+    fewest = _MOST_TRIALS if autocorrelations(residuals).max() > pattern else _FEWEST_TRIALS
+    allowed = fewest if trials is None else np.minimum(trials / 3, _MOST_TRIALS)
+    variances = (fitted * (1 - fitted) + 0.25 / allowed) / allowed
+    if not by_threshold:  # noise along the curve only moves a point to another place on it
+        variances = 2 / (1 / variances).sum(0)
+    if (residuals**2).sum() > variances.sum():
+        raise InputError(
+            f"these {place.size} points lie on no one curve: they stray from the nearest by up to "
+            f"{abs(residuals).max():.2g}, which is more than noise explains. If they come from a "
+            "detector with several parameters, label each with settings, and the best is chosen; "
+            "if each had very few trials, pass those as n_negative and n_positive"
+        )

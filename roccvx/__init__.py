@@ -46,7 +46,6 @@ if TYPE_CHECKING:
     from roccvx.uncertainty.bootstrap import Bootstrap as Bootstrap
     from roccvx.uncertainty.decisions import GreyZoneInterval as GreyZoneInterval
     from roccvx.uncertainty.delong import auc_interval as auc_interval
-    from roccvx.uncertainty.delong import compare_auc as compare_auc
     from roccvx.uncertainty.evaluation import evaluate as evaluate
     from roccvx.uncertainty.interval import AucInterval as AucInterval
     from roccvx.uncertainty.interval import Comparison as Comparison
@@ -87,13 +86,11 @@ _EXPORTS = {
     "uncertainty.auc_comparison": ["compare_auc"],
     "uncertainty.bootstrap": ["Bootstrap"],
     "uncertainty.decisions": ["GreyZoneInterval"],
-    "uncertainty.delong": ["auc_interval", "compare_auc"],
-    "uncertainty.evaluation": ["evaluate"],
-    "uncertainty.interval": ["Comparison", "Interval"],
-    "uncertainty.performance": ["Performance"],
     "uncertainty.delong": ["auc_interval"],
+    "uncertainty.evaluation": ["evaluate"],
     "uncertainty.interval": ["AucInterval", "Comparison", "Interval"],
     "uncertainty.multiplicity": ["Homogeneity", "holm", "homogeneity"],
+    "uncertainty.performance": ["Performance"],
     "uncertainty.power": ["SampleSize", "sample_size"],
 }
 _HOME = {name: module for module, names in _EXPORTS.items() for name in names}

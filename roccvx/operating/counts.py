@@ -19,10 +19,10 @@ FEW_CASES = 10
 
 def observed_at(data: Sample, position: float) -> Observed | None:
     """The counts of the rule at a position of the data, if the class sizes are known."""
-    if data.sizes is None:
+    if (found := data.counts_at(position)) is None:
         return None
-    fp, tp = data.at(np.array(position)) * (data.sizes.cases / data.above[:, 0, 0])
-    counts = tp, fp, data.sizes.cases[1] - tp, data.sizes.cases[0] - fp
+    (fp, tp), (negatives, positives) = found
+    counts = tp, fp, positives - tp, negatives - fp
     return Observed(*(round(n) if abs(n - round(n)) < 1e-9 else float(n) for n in counts))
 
 

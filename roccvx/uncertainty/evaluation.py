@@ -184,7 +184,4 @@ def _count(data: Sample, rule: Rule, level: float) -> Table:
     counts: list[Any] = [observed_at(data, place) for place in (position, laxer, stricter)]
     observed: Observed = counts[0]
     effective = effective_counts(data, position, level)
-    # Heavy units that happen to fall on one side of the threshold leave no trace in its variance.
-    negatives, positives = np.minimum(effective[:2], data.effective).tolist()
-    effective = effective._replace(negatives=negatives, positives=positives)
     return Table(observed, effective, resolve("sample", data.prevalence), *counts[1:])

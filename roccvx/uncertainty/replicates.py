@@ -56,8 +56,8 @@ class Replicates:
         batch: int | None = None,
     ) -> None:
         self.fitter, self.cells, self.chords = fitter, cells, chords
-        self.sizes = cells.require_cases("the bootstrap")
         self.resampler = resampler(cells, fitter.path)
+        self.sizes = self.resampler.sizes
         self.count = checks.whole("n_resamples", count, LEAST_RESAMPLES, MOST_RESAMPLES)
         self.threads = 1 if n_jobs is None else _threads(n_jobs)
         self.entropy = generator(rng).integers(2**63, size=2).tolist()
@@ -89,12 +89,9 @@ class Replicates:
 
     def _fit(self, index: int) -> Batch:
         drawn, rng = self.sample(index), self._rng(index, 1)
-        # Resampling within the classes fixes their mix, so its own uncertainty is drawn apart.
-        totals = self.cells.above[:, 0, 0].astype(np.float64)
-        negatives, positives = totals / totals.sum() * self.sizes.pooled
-        prevalence = rng.beta(positives, negatives, (drawn.batch, 1))
+        prevalence = self.resampler.prevalence(rng, drawn.batch)
         path = self.fitter.refit(drawn, rng).with_chords(self.chords)
-        return Batch(index, path, Polyline(drawn.above), prevalence.clip(1e-12, 1 - 1e-12))
+        return Batch(index, path, Polyline(drawn.above), prevalence)
 
     def _each(self, job: Callable[[int], Any]) -> Iterator[Any]:
         indices = range(-(-self.count // self.batch))

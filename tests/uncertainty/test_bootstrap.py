@@ -24,7 +24,7 @@ INPUTS = {
     "ratings": partial(roccvx.fit_ratings, **HANLEY),
     "points": partial(roccvx.fit_points, **POINTS, n_negative=40, n_positive=30),
 }
-UNSERVED = {"ratings": ["density_spline"], "points": ["density_spline", "ratio_spline", "binormal"]}
+UNSERVED = {"ratings": ["density_spline"], "points": ["density_spline"]}
 
 
 def assert_sound(*intervals):
@@ -177,7 +177,6 @@ def test_replicates_that_miss_a_target_are_counted_and_not_dropped():
     ("fit", "message"),
     [
         (partial(roccvx.fit_points, **POINTS), "pass n_negative and n_positive"),
-        (partial(INPUTS["points"], tpr=[0.7, 0.6, 0.9]), "not monotone"),
         (partial(INPUTS["ratings"], negatives=[0.2] * 5), "counts, not shares"),
         (partial(roccvx.fit, [0, 0, 1], [1, 2, 3]), "positives vary from one case"),
         (partial(roccvx.fit, Y, SCORES, groups=Y), "from one case or group"),

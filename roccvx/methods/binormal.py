@@ -7,31 +7,31 @@ On a latent axis the negatives are N(0, 1) and the positives N(a / b, 1 / b). Th
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtri
 
 from roccvx.arrays import Floats, Ints
-from roccvx.data import urns
 from roccvx.data.cases import CLASSES
-from roccvx.data.sample import Sample
-from roccvx.errors import InputError, SolverError
+from roccvx.data.cumulative import per_cell
+from roccvx.data.sample import Counts, Sample
+from roccvx.errors import InputError
+from roccvx.methods.dorfman_alf import maximise, probabilities
 from roccvx.methods.method import Method
 from roccvx.paths.smooth import Smooth, probes, through
 from roccvx.selection.fitter import Component, Fitter
 
 _MOST_CATEGORIES = 40
-"""More would add under a thousandth to the precision, and the cube of their number to the time."""
-
-_MOST_STEPS, _TOLERANCE = 500, 1e-11
+"""More would add under a thousandth to the precision."""
 
 _AS_FITTED, _EVENLY = 0.25, 0.05
-"""Cases that join each class of a fold or replicate, spread over the categories in these two ways.
-So the maximum exists even where the member's own table would not identify it."""
+"""Pseudo-cases for each class of a fold or replicate, spread over the categories in these two ways.
+So its likelihood has a maximum within reach even where its own table is degenerate."""
 
-_REACH, _END_PIECES, _LEAST_PIECES, _ORDER = 8.5, 40, 48, 6
-"""The curve is tabulated to so many standard deviations, in polynomial pieces good to 1e-8."""
+_REACH = 8.5
+"""A normal tail past this many standard deviations is lost in rounding."""
 
-_MOST_REFINED = 12
-"""The pieces narrow with the narrower class, until it is this many times so."""
+_FINE, _COARSE = (0.125, 6), (0.5, 4)
+"""The greatest width in standard deviations, and the order, of a curve's polynomial pieces. They
+give the fit's rates to 1e-9 and a replicate's to 1e-6."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +67,8 @@ class Binormal(Method):
 
 
 class BinormalFitter(Fitter):
+    """`theta` holds a, b and the criteria, as in `dorfman_alf`."""
+
     path: Smooth
     presumes = True
 
@@ -74,11 +76,12 @@ class BinormalFitter(Fitter):
         self.sample, self.cuts = sample, _categories(sample)
         counts = self._counts(sample)
         _check_identified(counts[:, 0])
-        below = (counts + 0.5 / counts.shape[2]).cumsum(2)[:, 0]
-        negative, positive = ndtri(below[:, :-1] / below[:, -1:])
+        # Start from the line of unit slope through the zROC's points.
+        negative, positive = _probits(counts + 0.5 / counts.shape[2])[:, 0]
         a = (negative - positive).mean()
-        self.theta = _maximise(counts, np.r_[a, 1, (negative + positive + a) / 2][None])
-        self.path = self._path(self.theta)
+        self.theta = maximise(counts, np.r_[a, 1, (negative + positive + a) / 2][None])
+        self.expected = probabilities(self.theta)
+        self.path = self._path(self.theta, *_FINE)
 
     @property
     def parameters(self) -> BinormalParameters:
@@ -90,37 +93,56 @@ class BinormalFitter(Fitter):
         used = self.sample.scale.size + 1
         return [Component(method="binormal", coefficients=self.theta[0].copy(), parameters=used)]
 
-    def refit(self, batch: Sample, rng: np.random.Generator | None = None) -> Smooth:
-        steadying = _AS_FITTED * _shares(self.theta) + _EVENLY / (self.cuts.size - 1)
-        counts = self._counts(batch) + steadying
-        return self._path(_maximise(counts, self.theta.repeat(batch.batch, axis=0)))
+    def refit(self, batch: Counts, rng: np.random.Generator | None = None) -> Smooth:
+        counts = self._counts(batch) + _AS_FITTED * self.expected + _EVENLY / (self.cuts.size - 1)
+        # Start from the fit, with each criterion moved to the member's own pooled quantile.
+        fitted = _probits(np.tensordot(self.sample.effective, self.expected, 1))[0]
+        start = self.theta.repeat(batch.batch, axis=0)
+        start[:, 2:] = _interpolate(_probits(counts.sum(axis=0)), fitted, self.theta[0, 2:])
+        return self._path(maximise(counts, start), *_COARSE)
 
-    def _counts(self, batch: Sample) -> Floats:
-        return urns.per_cell(batch.rates[..., self.cuts]) * self.sample.effective[:, None, None]
+    def _counts(self, batch: Counts) -> Floats:
+        return per_cell(batch.rates[..., self.cuts]) * self.sample.effective[:, None, None]
 
-    def _path(self, theta: Floats) -> Smooth:
-        """Between the criteria, the latent value follows the probit of `u`."""
-        size, a, b = self.sample.scale.size, theta[:, :1], theta[:, 1:2]
-        probit, inner = ndtri(self.sample.u[1:-1]), self.cuts[1:-1] - 1
-        spread = np.array([np.interp(probit, probit[inner], row) for row in np.eye(inner.size)])
-        z = theta[:, 2:] @ spread + probit - probit.clip(probit[inner[0]], probit[inner[-1]])
+    def _latent(self, theta: Floats) -> Floats:
+        """The latent value at each cell's edge, in shape (batch, cells + 1).
+
+        Between the criteria it is linear in the probit of the pooled rank.
+        """
+        a, b, criteria = theta[:, :1], theta[:, 1:2], theta[:, 2:]
+        probit = ndtri(self.sample.u[1:-1])
+        at_criteria = probit[self.cuts[1:-1] - 1]
+        hats = np.array([np.interp(probit, at_criteria, row) for row in np.eye(at_criteria.size)])
+        z = criteria @ hats + probit - probit.clip(at_criteria[0], at_criteria[-1])
         first = np.minimum(np.minimum(-_REACH, (a - _REACH) / b), z[:, :1] - 1)
         last = np.maximum(np.maximum(_REACH, (a + _REACH) / b), z[:, -1:] + 1)
-        z = np.hstack([first, z, last])
+        return np.hstack([first, z, last])
 
-        # The end cells are long, and their mass lies at the inner edge.
-        finer = int(min(max(self.theta[0, 1], 1 / self.theta[0, 1]), _MOST_REFINED))
-        crowded = np.linspace(0, 1, finer * _END_PIECES + 1) ** 2
-        parts = -(-finer * _LEAST_PIECES // size)
-        breaks = np.arange(parts, (size - 1) * parts) / parts
-        breaks = np.unique(np.concatenate([1 - crowded, breaks, size - 1 + crowded]))
-        position = probes(breaks, _ORDER)
-        cell = position.astype(np.int64)
-        rise = np.diff(z)[:, cell]
-        latent = z[:, cell] + rise * (position - cell)
-        standard = np.stack([latent, b[..., None] * latent - a[..., None]])
-        flows = np.exp(-(standard**2) / 2) * rise * np.diff(breaks)
-        return Smooth.integrate(breaks, through(np.moveaxis(flows, 2, 0)))
+    def _path(self, theta: Floats, width: float, order: int) -> Smooth:
+        """The curves of `theta`, in pieces no wider than `width` for either class of the fit."""
+        positions, (a, b) = np.arange(self.sample.scale.size + 1.0), self.theta[0, :2]
+        grid = np.arange(-_REACH, _REACH, width)
+        extra = np.interp([grid, (a + grid) / b], self._latent(self.theta)[0], positions)
+        breaks = np.union1d(positions, extra.round(9))
+
+        edges, cell = self._latent(theta), breaks[:-1].astype(np.int64)
+        slope = np.diff(edges)[:, cell]
+        z = edges[:, cell] + slope * (probes(breaks, order) - cell)[:, None]
+        heights = np.stack([z, theta[:, 1:2] * z - theta[:, :1]], axis=1)  # order, class, batch
+        np.exp(-(heights**2) / 2, out=heights)
+        heights *= slope * np.diff(breaks)
+        return Smooth.integrate(breaks, through(heights))
+
+
+def _probits(counts: Floats) -> Floats:
+    """The normal deviate of the share under each criterion, along the last axis."""
+    below = counts.cumsum(axis=-1)
+    return np.asarray(ndtri(below[..., :-1] / below[..., -1:]))
+
+
+def _interpolate(x: Floats, known: Floats, values: Floats) -> Floats:
+    """Linear interpolation, continued with unit slope."""
+    return np.asarray(np.interp(x, known, values) + x - x.clip(known[0], known[-1]))
 
 
 def _categories(sample: Sample) -> Ints:
@@ -144,59 +166,3 @@ def _check_identified(counts: Floats) -> None:
                 f"lowest and the highest {other} one, so the table is degenerate and the "
                 "likelihood has no maximum; use 'roc_spline'"
             )
-
-
-def _standardised(theta: Floats) -> Floats:
-    return np.stack([theta[:, 2:], theta[:, 1:2] * theta[:, 2:] - theta[:, :1]])
-
-
-def _shares(theta: Floats) -> Floats:
-    """Each class's probability of each category, taken from the nearer tail."""
-    edges = np.pad(
-        _standardised(theta), [(0, 0), (0, 0), (1, 1)], constant_values=(-np.inf, np.inf)
-    )
-    return np.asarray(np.where(edges[..., :-1] > 0, -np.diff(ndtr(-edges)), np.diff(ndtr(edges))))
-
-
-def _likelihood(counts: Floats, theta: Floats) -> Floats:
-    ordered = (np.diff(theta[:, 2:]) > 0).all(1) & (theta[:, 1] > 0)
-    logs = np.log(_shares(theta).clip(1e-300))
-    return np.asarray(np.where(ordered, (counts * logs).sum((0, 2)), -np.inf))
-
-
-def _maximise(counts: Floats, start: Floats) -> Floats:
-    """Newton's method, in which a step is halved until it raises the likelihood."""
-    theta, rows = start.copy(), np.arange(len(start))
-    for _ in range(_MOST_STEPS):
-        here, table = theta[rows], counts[:, rows]
-        step, promise = _newton_step(table, here)
-        before = _likelihood(table, here)
-        while (worse := ~(_likelihood(table, here + step) >= before) & step.any(1)).any():
-            step[worse] = np.where(abs(step[worse]) > 1e-14, step[worse] / 2, 0)
-        theta[rows] += step
-        rows = rows[promise > _TOLERANCE * (1 + abs(before) / 100)]
-        if not rows.size:
-            return theta
-    raise SolverError("the binormal fit did not converge, as the table is nearly degenerate")
-
-
-def _newton_step(counts: Floats, theta: Floats) -> tuple[Floats, Floats]:
-    """The step and the gain that it promises. Fisher scoring would crawl on sparse tables."""
-    batch, size = theta.shape
-    inner, z = np.arange(size - 2), _standardised(theta)
-    moves = np.zeros((2, batch, size - 2, size))  # of each edge's standard score, by each parameter
-    moves[0][:, inner, inner + 2], moves[1][:, inner, inner + 2] = 1, theta[:, 1:2]
-    moves[1][..., 0], moves[1][..., 1] = -1, theta[:, 2:]
-    heights, shares = np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi), _shares(theta).clip(1e-150)
-    pulls = -np.diff(counts / shares) * heights
-    logs = np.diff(moves * heights[..., None], axis=2, prepend=0, append=0) / shares[..., None]
-    gradient = (pulls[:, :, None] @ moves).sum(0).mT
-    concave = (logs.mT * counts[:, :, None]) @ logs + (moves.mT * (z * pulls)[:, :, None]) @ moves
-    concave = concave.sum(0) + 1e-12 * np.eye(size)
-
-    # Only the product of `b` and the criteria spoils concavity. Where it does, it is left out.
-    exact = concave.copy()
-    exact[:, 1, 2:] = exact[:, 2:, 1] = concave[:, 1, 2:] - pulls[1]
-    hessian = np.where(np.linalg.slogdet(exact).sign[:, None, None] > 0, exact, concave)
-    step = np.linalg.solve(hessian, gradient)
-    return step[..., 0], (step * gradient).sum((1, 2))

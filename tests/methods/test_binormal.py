@@ -7,6 +7,7 @@ from scipy.special import chdtrc, ndtr, ndtri
 
 import roccvx
 from roccvx import InputError, RocSpline
+from roccvx.methods import dorfman_alf
 from tests.samples import GRID, HANLEY, close, gaussian, quantiles
 
 
@@ -24,6 +25,30 @@ def test_the_likelihood_is_at_its_maximum():
     found = roccvx.fit_ratings(**HANLEY, method="binormal").parameters
     assert [found.a, found.b, *found.criteria] == close(best, 1e-5)
     assert found.d_a == close(found.a / np.sqrt((1 + found.b**2) / 2))
+
+
+def test_the_step_is_newtons_by_finite_differences():
+    counts, theta = np.array(list(HANLEY.values())), np.array([1.5, 0.8, 0.1, 0.4, 0.8, 1.5])
+    nudges = 1e-4 * np.eye(6)
+
+    def slopes(function):
+        return lambda x: np.array([function(x + h) - function(x - h) for h in nudges]) / 2e-4
+
+    score = slopes(lambda x: (counts * np.log(shares(x[0], x[1], x[2:]))).sum())
+    expected = -np.linalg.solve(slopes(score)(theta), score(theta))
+    p = dorfman_alf.probabilities(theta[None])
+    step, decrement = dorfman_alf.newton_step(counts[:, None], theta[None], p)
+    assert [*step[0], *decrement] == close([*expected, expected @ score(theta)], 1e-5)
+
+
+def test_a_refit_is_the_fit_to_its_own_table():
+    tables = 10**6 * np.array([list(HANLEY.values()), [[30, 9, 4, 11, 4], [1, 5, 2, 13, 30]]])
+    first, second = (
+        roccvx.fit_ratings(negatives=negatives, positives=positives, method="binormal")
+        for negatives, positives in tables
+    )
+    refit = first._fitter.refit(second._cells)
+    assert refit.tpr_at(GRID)[0] == close(second.tpr_at(GRID), 1e-5)
 
 
 @pytest.mark.parametrize(("a", "b"), [(1.5, 1), (1, 0.3), (-0.5, 2), (4, 9)])
@@ -57,6 +82,8 @@ def test_a_degenerate_table_is_refused_with_its_cause(negatives, positives):
         ([11, 1, 3, 1, 0], [0, 0, 1, 5, 2]),
         ([39, 2, 1, 0, 9], [0, 2, 1, 1, 0]),
         ([1, 1, 1], [1, 1, 1]),
+        ([3, 1, 0, 1, 0, 0, 0], [5, 34361, 383731, 382885, 2105, 50452, 92691]),
+        ([8, 0, 1, 0, 41], [0, 44, 0, 6, 0]),
     ],
 )
 def test_replicates_of_a_sparse_table_converge(negatives, positives):

@@ -23,6 +23,11 @@ def true_maximin():
     return true_rates(lambda t: 2 * SIGNAL.cdf(t) - NOISE.sf(t))
 
 
+@pytest.fixture(autouse=True)
+def few_resamples(monkeypatch):
+    monkeypatch.setattr(figure_4, "RESAMPLES", 100)
+
+
 @pytest.fixture
 def ax():
     return Figure().add_subplot()
@@ -50,12 +55,16 @@ def test_figure_3_has_the_point_on_the_maximin_line(ax):
 
 
 def test_figure_4_finds_both_points_among_88_noisy_ones(ax):
-    bayes, maximin = figure_4.draw(ax)
+    intervals = figure_4.draw(ax)
+    bayes, maximin = (found.point for found in intervals)
     fpr, fnr = ax.lines[0].get_data()
     assert fpr.size == 88
     assert sorted(fnr) != list(fnr)
     assert [bayes.fpr, bayes.fnr] == true_bayes(3)
     assert [maximin.fpr, maximin.fnr] == true_maximin()
+    for found, truth in zip(intervals, (true_bayes(3), true_maximin()), strict=True):
+        for interval, rate in zip((found.fpr, found.fnr), truth.expected, strict=True):
+            assert interval.low < rate < interval.high < interval.low + 0.1
 
 
 def test_the_command_writes_all_four(tmp_path, monkeypatch):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from roccvx.arrays import Floats, Ints
+from roccvx.arrays import Floats, Numbers
 from roccvx.data import checks, scatter
 from roccvx.data.cases import MOST_CASES, Direction
 from roccvx.data.point_scales import CutoffRows, Rows, Settings
@@ -155,7 +155,7 @@ def _depth(rates: Floats) -> Floats:
     return np.asarray(-np.round(rates.sum(0) / _ROUNDING))
 
 
-def _with_corners(keys: Floats, values: Floats, totals: Floats, *columns: Floats | Ints) -> Any:
+def _with_corners(keys: Floats, values: Floats, totals: Floats, *columns: Numbers) -> Any:
     """Ordered points between one at each corner. Of many there, the innermost gives its key.
 
     keys : shape (n,)

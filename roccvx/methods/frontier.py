@@ -44,7 +44,9 @@ class ConvexFrontier(Frontier):
 
     def _stops(self, rates: Floats) -> Bools:
         unbeaten = super()._stops(rates)
-        return np.asarray(unbeaten & Polyline(_moved_to_stops(rates, unbeaten)).hull().stops)
+        on_hull = Polyline(_moved_to_stops(rates, unbeaten)).hull().stops
+        assert on_hull is not None
+        return unbeaten & on_hull
 
 
 def _moved_to_stops(rates: Floats, stops: Bools) -> Floats:

@@ -1,0 +1,159 @@
+"""How often the 95% intervals hold the population's best point, for inputs other than plain scores.
+
+The inputs are noisy measured points, settings, groups, weights and pairs of subjects.
+"""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from scipy.special import ndtr, ndtri
+
+import roccvx
+from experiments.scenarios import EVERY, Scenario
+from experiments.study import seeded, study
+
+SCENARIOS = "normal", "unequal", "energy"
+RESAMPLES = 250
+TARGET_FPR = 0.1
+CRITERIA = {
+    "Youden": (roccvx.Youden(), lambda fpr, tpr: tpr - fpr),
+    "equal error": (roccvx.EqualError(), lambda fpr, tpr: -np.maximum(fpr, 1 - tpr)),
+    "FPR 10%": (roccvx.Target(max_fpr=TARGET_FPR), lambda fpr, tpr: tpr - (fpr > TARGET_FPR)),
+}
+"""Each criterion, and the same as a function of the true rates to maximise."""
+
+
+def even_thresholds(scenario: Scenario, count: int) -> np.ndarray:
+    """Evenly spaced over the central 98% of the pooled scores."""
+    grid, fpr, tpr = scenario.curve
+    return np.linspace(*grid[(1 - (fpr + tpr) / 2).searchsorted([0.01, 0.99])], count)
+
+
+def from_normal(scenario: Scenario, positive: np.ndarray, latent: np.ndarray) -> np.ndarray:
+    """Scores with the scenario's distributions, and the ranks of standard normal values."""
+    grid, *rates = (row[1:-1] for row in scenario.curve)
+    negatives, positives = (np.interp(ndtr(latent), 1 - rate, grid) for rate in rates)
+    return np.where(positive, positives, negatives)
+
+
+def points(scenario, rng, *, count: int, trials: int, stated: bool, thresholds: bool):
+    """Separate experiments at even thresholds. The trials are `stated`, or kept from the fit."""
+    cutoffs = even_thresholds(scenario, count)
+    fpr, tpr = rng.binomial(trials, scenario.rates(cutoffs)) / trials
+    sizes = np.full(count, trials) if stated else None
+    return roccvx.fit_points(
+        fpr=fpr,
+        tpr=tpr,
+        thresholds=cutoffs if thresholds else None,
+        n_negative=sizes,
+        n_positive=sizes,
+    )
+
+
+def groups(scenario, rng, *, count: int):
+    """Groups of 1 to 9 cases of either class, whose latent values have a correlation of 0.5."""
+    group = np.repeat(np.arange(count), rng.integers(1, 10, count))
+    positive = rng.random(group.size) < rng.beta(1, 1, count)[group]
+    latent = (rng.normal(size=count)[group] + rng.normal(size=group.size)) / np.sqrt(2)
+    return roccvx.fit(positive, from_normal(scenario, positive, latent), groups=group)
+
+
+def weights(scenario, rng, *, count: int):
+    """Cases drawn from a shifted latent normal, with the importance weights that undo the shift."""
+    positive = np.repeat([False, True], count)
+    shift = np.where(positive, -0.5, 0.5)
+    latent, nuisance = rng.normal(shift), rng.normal(0, 0.5, positive.size)
+    weight = np.exp(nuisance - shift * latent)
+    return roccvx.fit(positive, from_normal(scenario, positive, latent), sample_weight=weight)
+
+
+def pairs(scenario, rng, *, count: int):
+    """All against all, and three genuine scores a subject. Subjects explain 40% of the variance."""
+    subjects = np.vstack(
+        [np.column_stack(np.triu_indices(count, 1)), np.arange(count).repeat(6).reshape(-1, 2)]
+    )
+    genuine, effect = subjects[:, 0] == subjects[:, 1], rng.normal(size=(2, count))
+    shared = np.where(genuine, effect[1, subjects[:, 0]], effect[0, subjects].sum(1) / np.sqrt(2))
+    latent = np.sqrt(0.4) * shared + np.sqrt(0.6) * rng.normal(size=genuine.size)
+    return roccvx.fit(genuine, from_normal(scenario, genuine, latent), groups=subjects)
+
+
+def settings(scenario, rng, *, trials: int):
+    """Three versions of a detector at twelve thresholds; two of them miss some positives."""
+    fpr, tpr = rng.binomial(trials, true_settings(scenario)) / trials
+    return roccvx.fit_points(
+        fpr=fpr, tpr=tpr, settings=range(fpr.size), n_negative=trials, n_positive=trials
+    )
+
+
+def true_settings(scenario: Scenario) -> np.ndarray:
+    fpr, tpr = scenario.rates(even_thresholds(scenario, 12))
+    return np.array([np.tile(fpr, 3), ndtr(ndtri(tpr) - [[0], [0.2], [0.4]]).ravel()])
+
+
+FIGURE_4 = {"count": 88, "trials": 400}
+SPARSE = {"count": 25, "trials": 100}
+INPUTS: dict[str, Callable[..., roccvx.Curve]] = {
+    "25 points, 100 trials": partial(points, **SPARSE, stated=True, thresholds=True),
+    "25 points, no counts": partial(points, **SPARSE, stated=False, thresholds=True),
+    "88 points, 400 trials, no thresholds": partial(
+        points, **FIGURE_4, stated=True, thresholds=False
+    ),
+    "88 points, no counts or thresholds": partial(
+        points, **FIGURE_4, stated=False, thresholds=False
+    ),
+    "36 settings, 200 trials": partial(settings, trials=200),
+    "60 groups": partial(groups, count=60),
+    "300 weighted cases a class": partial(weights, count=300),
+    "pairs of 60 subjects": partial(pairs, count=60),
+}
+
+
+def cell(kind: str, name: str, samples: int) -> list[dict]:
+    """For each sample, criterion and figure, whether the interval holds the truth."""
+    scenario, rng, rows = EVERY[name], seeded("input coverage", kind, name), []
+    thresholds, *rates = scenario.curve
+    if INPUTS[kind].func is settings:
+        rates = true_settings(scenario)
+    for _ in range(samples):
+        boot = INPUTS[kind](scenario, rng).bootstrap(RESAMPLES, rng=rng, progress=False)
+        for label, (criterion, merit) in CRITERIA.items():
+            found, best = boot.operating_point(criterion), np.argmax(merit(*rates))
+            truth = {"threshold": thresholds[best], "FPR": rates[0][best], "TPR": rates[1][best]}
+            if label == "FPR 10%":
+                del truth["FPR"]  # the target fixes it
+            for figure, value in truth.items():
+                if interval := getattr(found, figure.lower()):
+                    key = {"input": kind, "scenario": name, "criterion": label, "figure": figure}
+                    held = interval.low <= value <= interval.high
+                    rows.append(key | {"held": 100.0 * held, "width": interval.high - interval.low})
+    return rows
+
+
+def main(argv: list[str] | None = None) -> None:
+    options = study("input_coverage", __doc__, 500, argv)
+    names = SCENARIOS[:1] if options.quick else SCENARIOS
+    found = options.run(cell, [(kind, name) for kind in INPUTS for name in names])
+    cells = found.groupby(["input", "scenario", "criterion", "figure"], sort=False)["held"].mean()
+    by_input = cells.groupby("input", sort=False)
+    figure = Figure((7.5, 4), layout="constrained")
+    ax = figure.add_subplot(xlabel="Coverage of a 95% interval in each cell (%)")
+    for kind, values in by_input:
+        ax.plot(values, [kind] * len(values), "o", color="C0", alpha=0.4)
+    ax.axvline(95, color="0.5", linewidth=1)
+    ax.invert_yaxis()
+    detail = cells.groupby(["input", "criterion", "figure"], sort=False).mean()
+    tables = {
+        "Coverage (%), over scenarios, criteria and figures": by_input.agg(["mean", "min"]),
+        "Mean coverage (%) of each figure": pd.DataFrame(detail)
+        .pivot_table("held", "input", ["criterion", "figure"], sort=False)
+        .round(1),
+    }
+    options.write(tables, figure)
+
+
+if __name__ == "__main__":
+    main()

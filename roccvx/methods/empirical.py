@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from roccvx.data.sample import Sample
+from roccvx.data.sample import Counts, Sample
 from roccvx.methods.method import Method
 from roccvx.paths.polyline import Polyline
 from roccvx.selection.fitter import Component, Fitter
@@ -17,7 +17,7 @@ class Empirical(Method):
     name = "empirical"
     smooth = False
 
-    def trace(self, batch: Sample) -> Polyline:
+    def trace(self, batch: Counts) -> Polyline:
         return Polyline(batch.above)
 
     def _prepare(self, sample: Sample) -> Fitter:
@@ -29,7 +29,7 @@ class Hull(Empirical):
 
     name = "hull"
 
-    def trace(self, batch: Sample) -> Polyline:
+    def trace(self, batch: Counts) -> Polyline:
         return Polyline(batch.above).hull()
 
 
@@ -45,5 +45,5 @@ class _Tracer(Fitter):
         free = inner if self.path.stops is None else self.path.stops.sum() - 2
         return [Component(method=self.method.name, parameters=inner + min(free, inner))]
 
-    def refit(self, batch: Sample, rng: np.random.Generator | None = None) -> Polyline:
+    def refit(self, batch: Counts, rng: np.random.Generator | None = None) -> Polyline:
         return self.method.trace(batch)

@@ -1,7 +1,7 @@
 """The interval of the exact AUC, from DeLong's variance."""
 
 import math
-from dataclasses import astuple
+from dataclasses import asdict
 from typing import Literal
 
 from numpy.typing import ArrayLike
@@ -87,7 +87,7 @@ def auc_interval(
     notes = remarks(cases, area, found)
     if method == "delong" and interval.standard_error < ROUNDING:
         notes += ("DeLong's interval has no width here, which is not certainty; use the default.",)
-    return AucInterval(*astuple(interval), cases.left_out, notes)
+    return AucInterval(**asdict(interval), left_out=cases.left_out, notes=notes)
 
 
 def estimate(cases: Cases) -> tuple[float, Variance]:

@@ -92,7 +92,7 @@ def _clustered(
     """The variance when two rows are dependent if they have a subject in common.
 
     With one subject a row it is Obuchowski's (1997). With two it is the dyadic sandwich estimator
-    of Fafchamps and Gubert (2007), with the same correction for few subjects.
+    (Aronow, Samii and Assenova 2015), with the same correction for few subjects.
     """
     clusters = Clusters.of(groups)
     weight, influence = (clusters.sums(label, x) for x in (shares, shares * centred))
@@ -148,7 +148,8 @@ class Clusters:
     def sums(self, label: Ints, values: Floats) -> Floats:
         """The rows' `values` summed by class and cluster, in shape (2, clusters)."""
         size = self.first.size
-        return np.asarray(np.bincount(self.of_row + size * label, values, 2 * size)).reshape(2, -1)
+        sums = np.bincount(self.of_row + size * label, values, 2 * size)
+        return np.asarray(sums, np.float64).reshape(2, size)
 
     def by_subject(self, sums: Floats) -> Floats:
         """`sums` over the clusters that each subject is in, in shape (2, subjects)."""

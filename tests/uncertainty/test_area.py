@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from experiments import auc_coverage
+from experiments import auc_coverage, auc_designs, comparisons
 from roccvx import Comparison, Interval
 from roccvx.uncertainty.area import area_interval
 
@@ -41,9 +41,18 @@ def test_coverage_at_ten_cases_a_class(family, area):
     assert wald["coverage"] < default["coverage"]
 
 
-def test_the_study_runs(capsys):
-    auc_coverage.main(["--quick", "--jobs", "1"])
-    assert "| unseen |" in capsys.readouterr().out
+def test_coverage_of_all_against_all_scores():
+    (found,) = auc_designs.cell("pairs", (auc_designs.menagerie, 12, 4, 1.2), 150)
+    assert found["coverage as plain rows"] < 70 < 92 < found["coverage"]
+
+
+@pytest.mark.parametrize(
+    ("study", "row"),
+    [(auc_coverage, "| unseen |"), (auc_designs, "| weights |"), (comparisons, "| homogeneity |")],
+)
+def test_the_study_runs(study, row, capsys):
+    study.main(["--quick", "--jobs", "1"])
+    assert row in capsys.readouterr().out
 
 
 def test_infinite_ends_print_and_save():

@@ -181,10 +181,7 @@ def _unboxed(name: str, boxed: Numbers) -> Numbers:
     flat = np.where(absent(boxed.ravel()), np.nan, boxed.ravel())
     for value in flat:
         if not isinstance(value, numbers.Real | Decimal | np.bool_):
-            raise InputError(
-                f"{name} holds {value!r}, which is not a number; convert it first, for grades to "
-                "an ordered pandas Categorical"
-            )
+            raise InputError(f"{name} holds {value!r}, which is not a number; convert it first")
     array = np.array(flat.tolist()).reshape(boxed.shape)
     if array.dtype.kind == "O" or _rounds(array):
         return _doubles(name, flat).reshape(boxed.shape)

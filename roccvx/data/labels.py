@@ -92,11 +92,11 @@ class Classes:
         binary = np.count_nonzero(labels == other) == n_negative
         if binary and (positive.any() or not whole if self.positive else other in (0, -1)):
             return positive, pos_label, other
-        raise self._unclear(labels)
+        raise self._unclear(labels, absent=whole and bool(self.positive) and not positive.any())
 
-    def _unclear(self, labels: Numbers) -> InputError:
+    def _unclear(self, labels: Numbers, *, absent: bool) -> InputError:
         count, shown = len(set(labels.tolist())), _shown(labels)
-        if count > 2:
+        if count > 2 and not absent:
             return InputError(
                 f"y_true has {count} labels ({shown}); name the two classes with pos_label and "
                 "neg_label, each a label or a list, or pool all others with neg_label='rest'"

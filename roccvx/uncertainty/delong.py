@@ -120,5 +120,8 @@ def few_units(cases: Cases, found: Variance) -> tuple[str, ...]:
     if cases.simple or found.units.min() >= _FEW:
         return ()
     count, name = found.units.min(), CLASSES[found.units.argmin()]
-    what = "equally weighted cases" if cases.groups is None else "groups of equal weight"
-    return (f"The {name}s are worth only {count:.2g} {what}, so the standard error is rough.",)
+    units = "cases" if cases.groups is None else "groups"
+    return (
+        f"The {name}s' effective number of {units} is only {count:.2g}, so the standard "
+        "error is rough.",
+    )

@@ -112,7 +112,7 @@ def test_repeated_measures_add_nothing():
     paired = compare_auc(labels, a, b, groups=groups)
     assert paired.statistic == pytest.approx(compare_auc(LABELS, TINY, OTHER).statistic)
     assert (paired.df, paired.pvalue) == pytest.approx((4, 2 * stats.t(4).sf(paired.statistic)))
-    assert "only 3 groups" in paired.notes[0]
+    assert "groups is only 3," in paired.notes[0]
     unpaired = compare_auc(labels, a, b, y_true_b=labels, groups=groups, groups_b=groups)
     plain = compare_auc(LABELS, TINY, OTHER, y_true_b=LABELS)
     assert unpaired.statistic == pytest.approx(plain.statistic)
@@ -127,7 +127,7 @@ def test_a_test_on_three_groups_of_positives_keeps_its_size():
     assert np.mean([abs(r.statistic) > 1.96 for r in results]) > 0.1
 
 
-@pytest.mark.parametrize(("heavy", "worth"), [(1, "only 1 equally"), (3, "only 3 equally")])
+@pytest.mark.parametrize(("heavy", "worth"), [(1, "cases is only 1,"), (3, "cases is only 3,")])
 def test_a_few_dominant_weights_are_a_few_cases(heavy, worth):
     _, labels, a, b = draw(0, 400)
     weights = np.ones(400)

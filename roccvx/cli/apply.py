@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from roccvx.arrays import Bools, Numbers
-from roccvx.cli.files.cells import name_key
+from roccvx.cli.files.cells import RangeReader
 from roccvx.cli.files.header import fold, listed, names_held
+from roccvx.cli.files.names import name_key
 from roccvx.cli.files.source import Format, Source, opened
 from roccvx.cli.files.table import ROW, Table
 from roccvx.cli.inputs import columns
@@ -17,7 +18,9 @@ from roccvx.cli.outputs import check_output, check_standard_output, warn, whole_
 from roccvx.cli.saved import Rules, read_rules
 from roccvx.errors import InputError
 
-_DECISIONS = np.array(["negative", "positive"], dtype=object)
+_DECISIONS = np.array(["negative", "positive", "undecided"], dtype=object)
+"""By what a rule predicts: 0, 1, or -1 in a grey zone."""
+
 _FORMATS: dict[str, Format] = {
     **dict.fromkeys([".csv", ".tsv", ".txt"], "text"),
     **dict.fromkeys([".xlsx", ".xlsm"], "workbook"),
@@ -33,27 +36,37 @@ def run(options: Namespace) -> None:
     rules = read_rules(options.result)
     score = _chosen(rules, options)
     by = None if options.pooled else rules.by and (options.by or rules.by)
-    with opened(options, rules.order or ()) as source:
+    with opened(options.file, options) as source:
         _check_format(source, options.output)
-        readers = {"score": rating_reader(options.score or score, rules.order)}
+        column = options.score or score
+        reader = rating_reader(column, rules.order) if rules.order else RangeReader(column)
         remedy = "pass --drop-missing to leave the decision in such rows empty"
-        table = Table(source, readers | columns.subgroups(by), remedy)
+        table = Table([source], {"score": reader, **columns.subgroups(by)}, remedy)
         data = table.read()
         if names_held(table.header, [options.column]):
             raise InputError(
                 f"{source.name} has a column {options.column!r} already; "
                 "name the new one with --column"
             )
-        positive = _decided(table, data, rules, score)
+        decisions, certain = _decided(table, data, rules, score)
+        if not (certain.all() or options.drop_missing):
+            raise InputError(
+                f"{source.name}, row {data[ROW][certain.argmin()]}, column {column!r}: the value "
+                "lies past a detection limit, and could be on either side of the threshold; "
+                f"measure it, or {remedy}"
+            )
         cells = np.full(data[ROW][-1] + 1, "", dtype=object)
-        cells[data[ROW]] = _DECISIONS[positive.astype(np.intp)]
+        cells[data[ROW][certain]] = _DECISIONS[decisions[certain]]
         if options.output:
             with whole_file(options.output) as file:
                 table.copy_with_column(options.column, cells.tolist(), file)
         else:
             table.copy_with_column(options.column, cells.tolist(), sys.stdout.buffer)
-    undecided = f", {table.n_dropped:,} left empty" if table.n_dropped else ""
-    warn(f"{positive.sum():,} positive, {(~positive).sum():,} negative{undecided}")
+    for remark in table.remarks_on_reading:
+        warn(remark)
+    counts = {_DECISIONS[each]: np.count_nonzero(decisions[certain] == each) for each in (1, 0, -1)}
+    counts["left empty"] = table.n_dropped + np.count_nonzero(~certain)
+    warn(", ".join(f"{n:,} {word}" for word, n in counts.items() if n or word in _DECISIONS[:2]))
 
 
 def _chosen(rules: Rules, options: Namespace) -> str:
@@ -80,22 +93,26 @@ def _check_format(source: Source, output: str | None) -> None:
         )
 
 
-def _decided(table: Table, data: dict[str, Numbers], rules: Rules, score: str) -> Bools:
+def _decided(
+    table: Table, data: dict[str, Numbers], rules: Rules, score: str
+) -> tuple[Numbers, Bools]:
+    """Each row's index in `_DECISIONS`, and whether all values that its cell allows get that."""
     points = {name and name_key(name): point for name, point in rules.points[score].items()}
-    values = data["score"] + 1 if rules.order else data["score"]
-    positive = np.empty(values.size, dtype=bool)
+    ranges = data["score"][:, None] + 1 if rules.order else data["score"]
+    decisions = np.empty(ranges.shape, dtype=np.int8)
     for subgroup, where in columns.split_or_all(table, data):
         if (point := points.get(subgroup and name_key(subgroup))) is None:
             whose = "all rows" if subgroup is None else repr(subgroup)
             remedy = "; pass --pooled to use one rule for all rows" * (None in points)
             raise InputError(
-                f"{table.source.name}, row {data[ROW][where[0]]}: the result has no rule for "
+                f"{table.name}, row {data[ROW][where[0]]}: the result has no rule for "
                 f"{whose}, only for {listed(filter(None, rules.points[score]))}{remedy}"
             )
         if not rules.order and table.in_percent("score") != rules.percent[score]:
-            _check_fractions(table, values if rules.percent[score] else point.threshold)
-        positive[where] = point.predict(values[where])
-    return positive
+            _check_fractions(table, ranges if rules.percent[score] else point.threshold)
+        for end in range(ranges.shape[1]):
+            decisions[where, end] = point.predict(ranges[where, end])
+    return decisions[:, 0], decisions[:, 0] == decisions[:, -1]
 
 
 def _check_fractions(table: Table, unsigned: Numbers | float | None) -> None:
@@ -104,6 +121,6 @@ def _check_fractions(table: Table, unsigned: Numbers | float | None) -> None:
     if ((sizes > 1) & np.isfinite(sizes)).any():
         here, there = ("has", "had none") if table.in_percent("score") else ("lacks", "had them")
         raise InputError(
-            f"the column {table.readers['score'].column!r} of {table.source.name} {here} per cent "
+            f"the column {table.readers['score'].column!r} of {table.name} {here} per cent "
             f"signs, and the scores behind the rule {there}; write both the same way"
         )

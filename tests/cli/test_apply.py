@@ -65,7 +65,7 @@ def test_text_is_copied_byte_for_byte(cli, rule, encoding):
 
 @pytest.mark.parametrize("seed", range(10))
 def test_each_decision_lands_on_its_own_row(cli, rule, monkeypatch, seed):
-    monkeypatch.setattr(text, "_BLOCK", 200)
+    monkeypatch.setattr(text, "BLOCK", 200)
     pick = random.Random(seed).choice
     ends = ["\n", "\r\n", "\r", "\r\r\n", "\n\n", "\n,\n", "\n \n", "\n,,,\n", "\nfootnote\n"]
     notes = ["", "é", '5" tall', '"a,b"', '"two\nlines"', '"""\r\n\r\n"', "\u2028\x0c"]

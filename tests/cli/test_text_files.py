@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from roccvx.cli.files import text
+from roccvx.cli.files import source, text
 from roccvx.cli.files.cells import NumberReader
 from roccvx.cli.files.source import LIMITS, Source
 from roccvx.cli.files.table import Table
@@ -52,8 +52,8 @@ def save(content):
 
 def numbers(cells, delimiter, decimal=None):
     save(f"x{delimiter}y\n" + "".join(f'"{cell}"{delimiter}0\n' for cell in cells))
-    source = Source("table.csv", Path("table.csv"), decimal=decimal)
-    return Table(source, {"x": NumberReader("x")}).read()["x"].tolist()
+    file = Source("table.csv", Path("table.csv"), decimal=decimal)
+    return Table([file], {"x": NumberReader("x")}).read()["x"].tolist()
 
 
 @pytest.mark.parametrize("manner", SAVED)
@@ -104,7 +104,7 @@ def test_numbers_as_people_write_them(cli, cells, delimiter, decimal, values):
     [
         (CLEAN.replace("0.45", ""), "row 3, column 'score': the cell is empty"),
         ("title\n\n" + CLEAN.replace("\nc", "\n\nc").replace("-2", "NA"), "row 7, column 'score'"),
-        (CLEAN.replace("1.5", "<0.01"), "row 6, column 'score': '<0.01' is not a number"),
+        (CLEAN.replace("1.5", "5 mg"), "row 6, column 'score': '5 mg' is not a number"),
         (CLEAN.replace("1.5", "0x1F"), "'0x1F' is not a number"),
         ("état,score\nguéri,1\ndécès,0x1F\n", "'0x1F' is not a number"),
         (CLEAN.replace("1.5", "15%"), "row 6, column 'score': '15%' is in a column that mixes"),
@@ -152,7 +152,7 @@ def test_the_positive_label_is_never_guessed(cli, labels):
 
 
 def test_later_blocks_keep_their_fractions_and_row_numbers(cli, monkeypatch):
-    monkeypatch.setattr(text, "_BLOCK", 256)
+    monkeypatch.setattr(text, "BLOCK", 256)
     start = "état;score\n" + "guéri;1\n\n" * 200
     save(start + "guéri;1,7\ndécès;1,6\ndécès;2\n")
     assert cli.json(AUC)["auc"] == pytest.approx(401 / 402)
@@ -161,7 +161,7 @@ def test_later_blocks_keep_their_fractions_and_row_numbers(cli, monkeypatch):
 
 
 def test_accents_after_a_plain_first_block_are_not_garbled(cli, monkeypatch):
-    monkeypatch.setattr(text, "_BLOCK", 256)
+    monkeypatch.setattr(source, "BLOCK", 256)
     content = "y,s,site\n" + "0,1,Lyon\n1,2,Lyon\n" * 50 + "0,1,Nîmes\n1,2,Nîmes\n"
     line = "auc table.csv --label y --score s --by site"
     save(content)

@@ -1,26 +1,20 @@
-"""What a column's cells mean: numbers as people write them, and names however they are spelt.
+"""Numbers as people write them, and scores past a detection limit.
 
 A reader is given one column batch by batch, and remembers what earlier batches settled.
 """
 
-import re
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from decimal import Decimal
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from roccvx.arrays import Bools, Numbers
-from roccvx.cli.files.header import fold, listed, tidy
-
-_SPREADSHEET_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!")
-MISSING = {"", ".", "?", "na", "n/a", "n.a.", "nan", "null", "<na>", "\\n", *_SPREADSHEET_ERRORS}
+from roccvx.cli.files.header import listed
+from roccvx.errors import InputError
 
 _SPACES = " \t\r\n\u00a0\u202f\u2009"
-_RESPELT_NUMBER = re.compile(r"[+-]?\d+([.,]0+|(\.\d+)?e[+-]?\d\d?)|\+\d")
 
 
 class CellError(Exception):
@@ -61,6 +55,10 @@ class NumberReader:
                 raise CellError(refused, f"{values[refused][0]:g} is not {self.wanted}")
         return values, absent
 
+    def remarks(self) -> list[str]:
+        """Sentences on how the cells were read."""
+        return []
+
     def _parsed(self, cells: pa.Array, delimiter: str | None) -> pa.Array:
         if not self.percent and (self.decimal == "." or delimiter == "," != self.decimal):
             with suppress(pa.ArrowInvalid):
@@ -83,9 +81,9 @@ class NumberReader:
             )
         plain = pc.if_else(valid, cells, None)
         spellings = dict.fromkeys(other + _SPACES + "'\u2019", "") | {mark: ".", "%": "e-2"}
-        characters = cells.buffers()[2].to_pybytes()
+        text = characters(cells)
         for old, new in spellings.items():
-            if old != new and old.encode() in characters:
+            if old != new and old.encode() in text:
                 plain = pc.replace_substring(plain, old, new)
         numbers = _cast(plain)
         self._settle_percent(cells, numbers, _mask(pc.ends_with(cells, "%")))
@@ -105,46 +103,88 @@ class NumberReader:
 
 
 @dataclass(slots=True)
-class NameReader:
-    """Numbers a column's names in the order met, whatever their case and spacing."""
+class ScoreReader(NumberReader):
+    """Reads scores, which may lie past a detection limit, as ``<15`` and ``>=1000`` do.
 
-    column: str
-    most: float = np.inf
-    surplus: str = ""
-    """What to say of a name past the `most` that the column may hold; may cite ``{names}``."""
-    codes: dict[str, int] = field(default_factory=dict)
-    names: list[str] = field(default_factory=list)
-    """Each name as it was first spelt."""
+    Such a cell becomes the nearest number that it allows: ``<15`` is the float just under 15.
+    """
+
+    limits: dict[int, dict[float, str]] = field(default_factory=lambda: {-1: {}, 1: {}})
+    """The lower (-1) and upper (1) limits met so far, as their values and spellings."""
+
+    @property
+    def ends(self) -> tuple[float, float]:
+        """The values of the widest limits. What lies past them cannot be told from them."""
+        return max(self.limits[-1], default=-np.inf), min(self.limits[1], default=np.inf)
 
     def read(self, cells: pa.Array, delimiter: str | None) -> tuple[Numbers, Bools]:
-        """Each cell's code, and which cells are missing."""
+        """The values, and which cells hold no number."""
+        return self._sided(cells, delimiter)[:2]
+
+    def pooled(self, values: Numbers) -> Numbers:
+        """The values, with all that lie past the widest limits made equal."""
+        (low, high), (lows, highs) = self.ends, self.limits.values()
+        if low >= high and lows and highs:
+            raise InputError(
+                f"the column {self.column!r} has the detection limits {lows[low]!r} and "
+                f"{highs[high]!r}, which leave no range in which all its values can be told "
+                "apart; correct them, or analyse each assay on its own"
+            )
+        return values.clip(low, high) if lows or highs else values
+
+    def remarks(self) -> list[str]:
+        """A sentence for each end that has a detection limit."""
+        remarks = []
+        for (side, limits), end in zip(self.limits.items(), self.ends, strict=True):
+            if limits:
+                others = [spelling for value, spelling in limits.items() if value != end]
+                pooled = f", pooled with the narrower {listed(others)}" * bool(others)
+                remarks.append(
+                    f"In the column {self.column!r}, all values {'under' if side < 0 else 'over'} "
+                    f"the detection limit {limits[end]!r} count as one tied score{pooled}."
+                )
+        return remarks
+
+    def _sided(self, cells: pa.Array, delimiter: str | None) -> tuple[Numbers, Bools, Numbers]:
+        """Also the side of its value on which each case lies: -1, 1, or 0 if it was measured."""
+        sides = np.zeros(len(cells), np.int8)
         if pa.types.is_dictionary(cells.type):
             cells = cells.dictionary_decode()
-        encoded = cells.dictionary_encode(null_encoding="encode")
-        indices = as_numpy(encoded.indices)
-        codes = np.empty(len(encoded.dictionary), dtype=np.int32)
-        for index, spelling in enumerate(encoded.dictionary.cast(pa.string()).to_pylist()):
-            code = self.codes.get(spelling)
-            codes[index] = self._code(spelling or "") if code is None else code
-            if len(self.names) > self.most:
-                surplus = self.surplus.format(names=listed(self.names[:-1]))
-                raise CellError(indices == index, f"{spelling!r} {surplus}")
-        values = codes[indices]
-        return values, values < 0
+        if pa.types.is_primitive(cells.type) or not _has_signs(cells := cells.cast(pa.string())):
+            return *NumberReader.read(self, cells, delimiter), sides
+        cells = pc.utf8_trim(cells, _SPACES)
+        sides[_matching(cells, "^[<≤\uff1c]") & ~_matching(cells, "(?i)^<na>$")] = -1
+        sides[_matching(cells, "^[>≥\uff1e]")] = 1
+        bare = pc.replace_substring_regex(cells, "^[<>≤≥\uff1c\uff1e]=?", "")
+        values, absent = NumberReader.read(self, bare, delimiter)
+        if (vague := absent & (sides != 0)).any():
+            problem = "is a detection limit that is not a number; write it as in '<15'"
+            raise CellError(vague, f"{_first(cells, vague)!r} {problem}")
+        values = values.astype(np.float64)
+        strict = _matching(cells, "^[<>\uff1c\uff1e][^=]") & ~absent
+        values[strict] = np.nextafter(values[strict], sides[strict] * np.inf)
+        for side, limits in self.limits.items():
+            rows = np.flatnonzero(sides == side)
+            for row in rows[np.unique(values[rows], return_index=True)[1]]:
+                limits.setdefault(float(values[row]), cells[row].as_py())
+        return values, absent, sides
 
-    def _code(self, spelling: str) -> int:
-        if (key := name_key(spelling)) not in self.codes:
-            if key in MISSING:
-                return -1
-            self.codes[key] = len(self.names)
-            self.names.append(tidy(spelling) if fold(spelling) == key else key)
-        return self.codes[key]
 
+@dataclass(slots=True)
+class RangeReader(ScoreReader):
+    """Reads each score as the least and the greatest value that it may have."""
 
-def ordered(column: str, names: Sequence[str], surplus: str) -> NameReader:
-    """The reader of a column that may hold only `names`, whose codes are their positions."""
-    codes = {name_key(name): code for code, name in enumerate(names)}
-    return NameReader(column, len(names), surplus, codes, list(names))
+    def read(self, cells: pa.Array, delimiter: str | None) -> tuple[Numbers, Bools]:
+        """An array of shape (n, 2), and which cells hold no number."""
+        values, absent, sides = self._sided(cells, delimiter)
+        ranges = np.column_stack([values, values])
+        if sides.any():
+            ranges[sides < 0, 0], ranges[sides > 0, 1] = -np.inf, np.inf
+        return ranges, absent
+
+    def remarks(self) -> list[str]:
+        """None, since nothing is pooled."""
+        return []
 
 
 def as_numpy(numbers: pa.Array) -> Numbers:
@@ -152,12 +192,14 @@ def as_numpy(numbers: pa.Array) -> Numbers:
     return np.from_dlpack(numbers.fill_null(0) if numbers.null_count else numbers)
 
 
-def name_key(name: str) -> str:
-    """What all spellings of a name share: ``Poor`` and ``poor``, or ``1``, ``1.0`` and ``1e0``."""
-    key = fold(name)
-    if _RESPELT_NUMBER.fullmatch(key):
-        return format(Decimal(key.replace(",", ".")).normalize() + 0, "f")
-    return key
+def characters(cells: pa.Array) -> bytes:
+    """The bytes of all the cells of text, in which one search is quicker than one a cell."""
+    return bytes(cells.buffers()[2] or b"")
+
+
+def _has_signs(cells: pa.Array) -> bool:
+    text = characters(cells)
+    return any(sign.encode() in text for sign in ("<>" if text.isascii() else "<>≤≥\uff1c\uff1e"))
 
 
 def _number(mark: str) -> str:

@@ -1,12 +1,14 @@
 """The options that say which file to read, and what its columns hold."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from pathlib import Path
 from typing import Any
 
 from roccvx.cli import values
 
 OF_SOME_COMMANDS = (
-    *("file", "label", "positive", "count", "weight", "group", "by", "order", "stream"),
+    *("file", "label", "positive", "negative", "positives_file", "negatives_file"),
+    *("count", "weight", "group", "by", "order", "stream"),
 )
 """Options that shared code asks after, and so are None in the commands without them."""
 
@@ -22,11 +24,28 @@ def add_inputs(parser: ArgumentParser, command: str) -> None:
 
 def complete(options: Namespace, parser: ArgumentParser) -> None:
     """Settle what argparse cannot; `parser` is the command's own, and reports what is wrong."""
-    if options.file is None and options.command != "demo":
-        # In "--score a b FILE", the list of scores takes the file's name too.
-        if len(getattr(options, "score", None) or ()) < 2 or options.command == "apply":
-            parser.error("the table to read is missing; name a FILE")
-        options.file = options.score.pop()
+    lists = options.positives_file, options.negatives_file
+    if any(lists):
+        if not all(lists) or options.file or options.label or options.positive or options.negative:
+            parser.error("--positives and --negatives go together, in place of FILE and --label")
+    elif options.command == "demo":
+        return
+    elif options.command != "plan" or options.file or options.label or options.score:
+        options.file = options.file or _swallowed_file(options, parser)
+        for name in _REQUIRED.get(options.command, ()):
+            if not getattr(options, name):
+                parser.error(f"the following arguments are required: --{name}")
+    if len(options.group or ()) > 2:
+        parser.error("--group takes one column, or two for the subjects of a pair")
+
+
+def _swallowed_file(options: Namespace, parser: ArgumentParser) -> str:
+    """In ``--score a b FILE``, the list takes the file's name too."""
+    found = (getattr(options, name, None) for name in ("score", "positive", "negative", "group"))
+    lists = [each for each in found if isinstance(each, list) and len(each) > 1]
+    if not lists:
+        parser.error("the table to read is missing; name a FILE")
+    return str(max(lists, key=lambda each: each[-1] == "-" or Path(each[-1]).exists()).pop())
 
 
 def _file(parser: ArgumentParser) -> None:
@@ -42,13 +61,14 @@ def _file(parser: ArgumentParser) -> None:
         action="store_true",
         help="pass over rows with a missing or non-numeric cell, and count them",
     )
+    add("--no-header", action="store_true", help="there is no header: name columns 1, 2 and so on")
     add("--sheet", metavar="NAME", help="the workbook's sheet (default: the one with the columns)")
     add("--decimal", type=_as_decimal, metavar="MARK", help="point or comma (default: detected)")
     add(
         "--delimiter",
         type=_as_delimiter,
         metavar="CHAR",
-        help="such as ';' or tab (default: detected)",
+        help="such as ';', tab, or spaces for aligned columns (default: detected)",
     )
     add(
         "--encoding",
@@ -58,10 +78,23 @@ def _file(parser: ArgumentParser) -> None:
     )
 
 
-def _labels(group: Any, *, required: bool) -> None:
+def _labels(group: Any) -> None:
     add = group.add_argument
-    add("--label", required=required, metavar="COL", help="column with each case's true class")
-    add("--positive", metavar="VALUE", help="the positive label, unless it is 1 or true")
+    add("--label", metavar="COL", help="column with each case's true class")
+    add(
+        "--positive",
+        nargs="+",
+        action="extend",
+        metavar="VALUE",
+        help="the positive label, unless it is 1 or true; several are pooled",
+    )
+    add(
+        "--negative",
+        nargs="+",
+        action="extend",
+        metavar="VALUE",
+        help="among more than two labels, the negative ones, or 'rest'; others are left out",
+    )
     add("--count", metavar="COL", help="column with the number of cases that a row stands for")
 
 
@@ -89,31 +122,55 @@ def _by(group: Any) -> None:
     group.add_argument("--by", metavar="COL", help="column whose subgroups each get a result")
 
 
-def _scores(parser: ArgumentParser) -> None:
-    parser.usage = "%(prog)s FILE --label COL --score COL [COL ...] [options]"
+def _scores(parser: ArgumentParser) -> Any:
+    parser.usage = (
+        "%(prog)s FILE --label COL --score COL [COL ...] [options]\n"
+        "       %(prog)s --positives FILE --negatives FILE [options]"
+    )
     group = parser.add_argument_group("columns")
     add = group.add_argument
     add(
         "--score",
-        required=True,
         nargs="+",
         action="extend",
         metavar="COL",
         help="column of scores; several are compared in pairs",
     )
-    _labels(group, required=True)
+    _labels(group)
+    for name in "positives", "negatives":
+        add(
+            f"--{name}",
+            dest=f"{name}_file",
+            metavar="FILE",
+            help=f"in place of FILE and --label, a list of the {name}' scores",
+        )
     add("--weight", metavar="COL", help="column of survey or importance weights")
-    add("--group", metavar="COL", help="column of ids, where one patient or user has several rows")
+    add(
+        "--group",
+        nargs="+",
+        metavar="COL",
+        help="column of ids, where one patient or user has several rows; or two columns, with "
+        "both subjects of a pair",
+    )
     _by(group)
     _directions(group)
-    add(
+    return group
+
+
+def _streamable(parser: ArgumentParser) -> None:
+    _scores(parser).add_argument(
         "--stream", action="store_true", help="summarise the rows as they are read, in fixed memory"
     )
 
 
+def _evaluate(parser: ArgumentParser) -> None:
+    _scores(parser)
+    parser.set_defaults(direction=None)  # a saved rule may state it
+
+
 def _demo(parser: ArgumentParser) -> None:
     parser.usage = "%(prog)s [options]"
-    parser.set_defaults(label="diagnosis", positive="malignant")
+    parser.set_defaults(label="diagnosis", positive=["malignant"])
     _directions(parser)
     parser.add_argument(
         "--score",
@@ -179,7 +236,7 @@ def _ratings(parser: ArgumentParser) -> None:
         metavar="NAME",
         help="where ratings are words, all of them from lowest to highest",
     )
-    _labels(group, required=False)
+    _labels(group)
     for name in "negatives", "positives":
         add(
             f"--{name}",
@@ -231,7 +288,7 @@ def _as_title(text: str) -> str:
 def _as_delimiter(text: str) -> str:
     """One character, or its name."""
     mark = _MARKS.get(text, text)
-    if len(mark) != 1 or not mark.isascii() or mark in '"\r\n':
+    if mark != "spaces" and (len(mark) != 1 or not mark.isascii() or mark in '"\r\n'):
         raise ArgumentTypeError(f"{text!r} is not a delimiter; write one character, tab or space")
     return mark
 
@@ -252,9 +309,15 @@ def _as_encoding(text: str) -> str:
     return text
 
 
+_REQUIRED = {
+    **dict.fromkeys(["analyze", "auc", "plan"], ("label", "score")),
+    "evaluate": ("label",),
+}
 _COLUMNS = {
-    "analyze": _scores,
-    "auc": _scores,
+    "analyze": _streamable,
+    "auc": _streamable,
+    "evaluate": _evaluate,
+    "plan": _scores,
     "apply": _apply,
     "points": _points,
     "histogram": _histogram,

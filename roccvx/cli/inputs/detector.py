@@ -11,6 +11,7 @@ import roccvx
 from roccvx.arrays import Bools, Numbers
 from roccvx.cli.files.table import Table
 from roccvx.data.cases import Direction
+from roccvx.errors import InputError
 
 if TYPE_CHECKING:
     from roccvx import Curve, Sketch
@@ -51,6 +52,22 @@ class Detector:
     """The ratings from the least suspicious to the most."""
     percent: bool = False
     """Whether the scores were written with per cent signs."""
+    limits: tuple[float, float] = (-np.inf, np.inf)
+    """The scores that stand for all values past the lower and the upper detection limit."""
+
+    def check_threshold(self, threshold: float) -> None:
+        """Refuse a threshold that would part the values past a detection limit."""
+        low, high = self.limits
+        rising = self.direction == "higher"
+        if np.isfinite(threshold) and not (
+            low < threshold <= high if rising else low <= threshold < high
+        ):
+            limit = low if threshold <= low else high
+            raise InputError(
+                f"the threshold {threshold:g} lies past the detection limit {limit:g} of "
+                f"{self.score!r}, where some cases could be on either side of it; pass one in "
+                "the measured range"
+            )
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +82,7 @@ class Study:
     @property
     def name(self) -> str:
         """What was read, as the user named it."""
-        return self.table.source.name
+        return self.table.name
 
     @property
     def n_rows(self) -> int:
@@ -75,13 +92,12 @@ class Study:
     @property
     def remarks(self) -> list[str]:
         """Sentences on the rows left out, and on how the others were read."""
-        n, first = self.table.n_dropped, self.table.first_dropped
-        return [f"Dropped {n:,} row{'s' * (n != 1)}; the first is {first}."] if n else []
+        return self.table.remarks
 
     def to_dict(self) -> dict[str, Any]:
-        """The ``input`` of the JSON result. A folder's files are hashed one after another."""
+        """The ``input`` of the JSON result. Several files are hashed one after another."""
         digest = hashlib.sha256()
-        for path in self.table.source.parts:
+        for path in (path for source in self.table.sources for path in source.parts):
             with path.open("rb") as file:
                 hashlib.file_digest(file, lambda: digest)
         return {
@@ -89,13 +105,12 @@ class Study:
             "sha256": digest.hexdigest(),
             "rows": self.n_rows,
             "dropped_rows": self.table.n_dropped,
+            "rows_of_other_classes": self.table.unwanted.total(),
             "positive_label": self.positive,
         }
 
 
-def scored(
-    score: str, subgroup: str | None, rows: Rows, direction: Direction, *, percent: bool
-) -> Detector:
+def scored(score: str, subgroup: str | None, rows: Rows, direction: Direction) -> Detector:
     """The detector of labelled scores."""
 
     def fit(method: str) -> "Curve":
@@ -103,7 +118,7 @@ def scored(
             rows.positive, rows.scores, direction=direction, method=method, **rows.keywords
         )
 
-    return Detector(score, subgroup, fit, direction, rows.sizes, rows, percent=percent)
+    return Detector(score, subgroup, fit, direction, rows.sizes, rows)
 
 
 def tabulated(values: Numbers, negatives: Numbers, positives: Numbers) -> Rows:

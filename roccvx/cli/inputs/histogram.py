@@ -22,7 +22,7 @@ def read(source: Source, options: Namespace) -> Study:
     """One detector, or one for each subgroup, whose bins may differ."""
     edges = {side: NumberReader(getattr(options, side)) for side in ("left", "right")}
     counts = {name: columns.counts(getattr(options, name)) for name in ("negatives", "positives")}
-    table = Table(source, {**edges, **counts, **columns.subgroups(options.by)})
+    table = Table([source], {**edges, **counts, **columns.subgroups(options.by)})
     data = table.read()
     detectors = []
     for subgroup, where in columns.split_or_all(table, data):

@@ -8,7 +8,8 @@ import numpy as np
 
 import roccvx
 from roccvx.arrays import Numbers
-from roccvx.cli.files.cells import NameReader, NumberReader
+from roccvx.cli.files.cells import NumberReader
+from roccvx.cli.files.names import NameReader
 from roccvx.cli.files.source import Source
 from roccvx.cli.files.table import Table
 from roccvx.cli.inputs import columns
@@ -32,7 +33,7 @@ def read(source: Source, options: Namespace) -> Study:
     }
     if options.threshold:
         readers["thresholds"] = NumberReader(options.threshold)
-    table = Table(source, readers)
+    table = Table([source], readers)
     data = table.read()
     for key, complement in ("fpr", options.specificity), ("tpr", options.fnr):
         rates = _fractions(table, key, data[key], high)

@@ -8,10 +8,11 @@ import numpy as np
 
 import roccvx
 from roccvx.arrays import Ints, Numbers
-from roccvx.cli.files.cells import NameReader, NumberReader, name_key, ordered
+from roccvx.cli.files.cells import NumberReader
+from roccvx.cli.files.names import NameReader, name_key, ordered
 from roccvx.cli.files.source import Source
 from roccvx.cli.files.table import ROW, Table
-from roccvx.cli.inputs import columns
+from roccvx.cli.inputs import classes, columns
 from roccvx.cli.inputs.detector import Detector, Study, tabulated
 from roccvx.errors import InputError
 
@@ -23,7 +24,7 @@ _CLASSES = ("negatives", "positives")
 def read(source: Source, options: Namespace) -> Study:
     """The detectors of whichever layout the options describe."""
     widths = {len(getattr(options, name) or ()) for name in _CLASSES}
-    labelled = options.label or options.count or options.positive
+    labelled = options.label or options.count or options.positive or options.negative
     if options.rating and ((widths == {0} and options.label) or (widths == {1} and not labelled)):
         return _long(source, options)
     if len(widths) == 1 and min(widths) > 1 and not (options.rating or labelled or options.order):
@@ -47,16 +48,16 @@ def _long(source: Source, options: Namespace) -> Study:
     readers = {"rating": rating_reader(options.rating, options.order)}
     readers |= columns.subgroups(options.by)
     if options.label:
-        readers["label"] = columns.labels(options.label)
         readers |= {"counts": columns.counts(options.count)} if options.count else {}
+        table = classes.labelled(source, readers, options)
     else:
         readers |= {name: columns.counts(getattr(options, name)[0]) for name in _CLASSES}
-    remedy = "pass --order if the ratings are words, or --drop-missing to leave such rows out"
-    table = Table(source, readers, remedy)
+        table = Table([source], readers)
+    table.remedy = "pass --order if the ratings are words, or --drop-missing to leave such rows out"
     data, label = table.read(), None
     if options.label:
-        label = columns.positive_label(table, options.positive)
-        positive = data["label"] == columns.positive_code(table, options.positive)
+        label = classes.positive_label(table, options)
+        positive = classes.is_positive(table, data["label"], options)
         counts = data.get("counts", 1)
         data |= {"negatives": counts * ~positive, "positives": counts * positive}
 
@@ -76,7 +77,7 @@ def _long(source: Source, options: Namespace) -> Study:
 def _wide(source: Source, options: Namespace) -> Study:
     names = [*options.negatives, *options.positives]
     readers = {f"count {index}": columns.counts(name) for index, name in enumerate(names)}
-    table = Table(source, {**readers, **columns.subgroups(options.by)})
+    table = Table([source], {**readers, **columns.subgroups(options.by)})
     data = table.read()
     if table.n_rows > columns.MOST_SUBGROUPS:
         raise InputError(

@@ -1,4 +1,4 @@
-"""From a command's options to the detectors in its file."""
+"""From a command's options to the detectors in its files."""
 
 from argparse import Namespace
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from importlib.resources import as_file
 
 from roccvx.cli.files.source import Source, opened
-from roccvx.cli.inputs import histogram, points, ratings, scores
+from roccvx.cli.inputs import histogram, lists, points, ratings, scores
 from roccvx.cli.inputs.detector import Study
 from roccvx.data.examples import example_file
 
@@ -15,22 +15,19 @@ _READERS = {"histogram": histogram.read, "points": points.read, "ratings": ratin
 
 def input_files(options: Namespace) -> list[str]:
     """The files that a command reads, which it must not write over."""
-    return [options.file] if options.file else []
+    return [*filter(None, [options.file, options.negatives_file, options.positives_file])]
 
 
 @contextmanager
 def read_study(options: Namespace) -> Iterator[Study]:
-    """The study, while its file is at hand."""
-    with _source(options) as source:
-        yield _READERS.get(options.command, scores.read)(source, options)
-
-
-@contextmanager
-def _source(options: Namespace) -> Iterator[Source]:
-    if options.command != "demo":
-        with opened(options, [options.positive, *(options.order or ())]) as source:
-            yield source
-    else:
+    """The study, while its files are at hand."""
+    if options.command == "demo":
         options.score = options.score or ["mean_radius"]
         with as_file(example_file("wisconsin")) as path:
-            yield Source("Wisconsin breast cancer data", path)
+            yield scores.read(Source("Wisconsin breast cancer data", path, "utf-8"), options)
+    elif options.positives_file:
+        with lists.opened_classes(options) as sources:
+            yield scores.read_lists(sources, options)
+    else:
+        with opened(options.file, options) as source:
+            yield _READERS.get(options.command, scores.read)(source, options)

@@ -41,7 +41,7 @@ def test_a_report_keeps_the_users_text_as_text(cli, study):
 
 
 def test_too_many_curves_for_a_plot(cli, study):
-    assert "this run has 61" in cli.refusal(f"{QUICK} --by patient --plot roc.png")
+    assert "this run has 20" in cli.refusal(f"{QUICK} --score iron w n ill --by n --plot roc.png")
 
 
 @pytest.mark.parametrize("link", [Path.symlink_to, Path.hardlink_to])

@@ -28,7 +28,6 @@ from roccvx.operating.triage import check_triage
 from roccvx.paths import areas
 from roccvx.paths.areas import Span
 from roccvx.paths.path import FPR, Path
-from roccvx.paths.polyline import Polyline
 from roccvx.selection.fitter import Component, Fitter
 from roccvx.selection.goodness import GoodnessOfFit, goodness_of_fit
 
@@ -184,7 +183,7 @@ class Curve(Tabular):
 
         Beyond the data it stays at its last value.
         """
-        if isinstance(self._path, Polyline):
+        if not self._path.has_slopes:
             raise InputError(f"method={self.method!r} has no smooth slope; use 'auto' or a spline")
         centre = self._cells.scale.centre
         return each(lambda x: self._path.slopes(centre(x)), checks.floats("score", score))

@@ -9,7 +9,7 @@ import math
 from bisect import bisect_left
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -34,6 +34,9 @@ class Scale:
     size: int
     direction: Direction
 
+    latent: ClassVar[bool] = False
+    """Whether a smooth curve's points inside a cell have a meaning, though no rule reaches them."""
+
     @property
     def has_thresholds(self) -> bool:
         return type(self) is not Scale
@@ -48,6 +51,10 @@ class Scale:
         inner = self._threshold(position)
         ends = np.where(position <= 0, -np.inf, np.inf)
         return self.orient(np.where((position <= 0) | (position >= self.size), ends, inner))
+
+    def threshold_of(self, position: float) -> Any:
+        """One rule's threshold as a Python number, or None if the scale has no thresholds."""
+        return self.threshold(np.array([position])).item() if self.has_thresholds else None
 
     def locate(self, threshold: Numbers) -> Floats:
         """The position of the rule that has each threshold."""
@@ -197,12 +204,18 @@ class Categories(Scale):
 
     first: Ints
 
+    latent = True
+
     def merged(self, cuts: Ints) -> "Categories":
         return replace(self, size=cuts.size - 1, first=self.first[cuts])
 
     def centre(self, score: Floats) -> Floats:
         category = score.clip(0, self.first[-1] - 1)
         return (self.locate(category) + self.locate(category + 1)) / 2
+
+    def threshold_of(self, position: float) -> Any:
+        threshold = super().threshold_of(position)
+        return int(threshold) if math.isfinite(threshold) else threshold
 
     def _threshold(self, position: Numbers) -> Numbers:
         return self.first[np.rint(position).astype(np.int64)]
@@ -223,6 +236,10 @@ class Steps(Scale):
     def exact(self) -> bool:
         """Whether floats hold the scores."""
         return self.lows.dtype.kind == "f"
+
+    @property
+    def chords(self) -> Bools:
+        return self.tied
 
     def gap(self, position: Numbers) -> Numbers:
         """Each gap's midpoint if that lies strictly inside it, else the score above the gap."""

@@ -15,8 +15,17 @@ from roccvx.operating.criterion import Criterion, Prior, check_criterion, check_
 from roccvx.operating.expected_gain import Bayes
 from roccvx.operating.point import OperatingPoint, defined_figures
 from roccvx.operating.rule import Rule
-from roccvx.paths.path import Path
+from roccvx.paths.path import ROUNDING, Path
 from roccvx.paths.polyline import Polyline
+
+
+@dataclass(frozen=True)
+class _Placed:
+    """A rule, with its position on the fitted curve and its position among the data's cells."""
+
+    rule: Rule
+    on_curve: float
+    in_data: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,42 +38,90 @@ class Reader:
 
     def best(self, criterion: Criterion, prior: Prior | None = None) -> OperatingPoint:
         """The point that a criterion prefers."""
-        if strict := check_criterion(criterion).on_counts(self.data):
-            observed = Reader(Polyline(self.data.above), self.data.scale, self.data)
-            position, rule = observed._search(strict, criterion)
-            point = observed._point(position, rule, criterion, prior)
-            if point.threshold is None or point.constant is not None:
-                return point
-            position = self.scale.locate(np.array([[point.threshold]]))
-            return self._point(position, position, criterion, prior, point.threshold)
-        return self._point(*self._search(criterion, criterion), criterion, prior)
+        data, prevalence = self.data, self.data.prevalence
+        stricter = check_criterion(criterion).on_counts(data)
+        applied = stricter or criterion
+        latent = search.search(self.path, self.scale, applied, prevalence)
+        position = search.rule(self.path, self.scale, applied, prevalence, latent)
+        placed = self._from_curve(position.item())
+        if stricter:
+            chosen = search.search(Polyline(data.above), data.scale, stricter, prevalence).item()
+        else:
+            chosen = criterion._reconcile(data, placed.in_data) if data.counted else None
+        if chosen is None:
+            self._require(applied, criterion, self.path.rates(position))
+            return self._with_latent(self._point(placed, criterion, prior), latent, placed)
+
+        counted = Polyline(data.above).rates(np.array([chosen]))
+        self._require(applied, criterion, counted)
+        if stricter or chosen != placed.in_data:
+            placed = self._from_data(chosen)
+        point = self._counted_point(placed, criterion, prior, counted)
+        return self._with_latent(point, latent, placed)
+
+    def at(
+        self, position: float, criterion: Criterion, prior: Prior | None = None
+    ) -> OperatingPoint:
+        """The point at a position where a rule can be run, as if a criterion had chosen it."""
+        return self._point(self._from_curve(position), criterion, prior)
 
     def tangents(self, criterion: Criterion) -> list[OperatingPoint]:
         """Every point at which the slope is the one that a criterion of expected gain calls for."""
         if not (stakes := check_criterion(criterion).stakes()):
             raise InputError(f"criterion={criterion!r} sets no slope; pass Bayes or Maximin")
-        prior = min(max(self._prior(criterion), 1e-14), 1 - 1e-14)
+        prior = min(max(self._prior(criterion), ROUNDING), 1 - ROUNDING)
         bayes = criterion if isinstance(criterion, Bayes) else Bayes(prior, stakes[0])
         points = []
-        for place, peak in search.tangencies(self.path, self.scale, bayes, self.data.prevalence):
-            position = np.array([[place]])
-            point = self._point(position, position, bayes, None)
+        for position, peak in search.tangencies(self.path, self.scale, bayes, self.data.prevalence):
+            placed = self._from_curve(self._beside(position, bayes, peak))
+            point = self._with_latent(
+                self._point(placed, bayes, None), np.array([position]), placed
+            )
             points.append(replace(point, kind="maximum" if peak else "minimum"))
         return points
 
-    def _search(self, criterion: Criterion, asked: Criterion) -> tuple[Floats, Floats]:
-        prevalence = self.data.prevalence
-        position = search.search(self.path, self.scale, criterion, prevalence)
-        rule = search.rule(self.path, self.scale, criterion, prevalence, position)
-        fpr, tpr = self.path.rates(rule)
-        if not criterion.met(fpr, tpr, prevalence).item():
+    def _beside(self, position: float, criterion: Criterion, peak: bool) -> float:
+        """The rule for a turn of the gain: there, or at the better end of a peak's category."""
+        if not self.scale.latent:
+            return position
+        ends = np.array([np.floor(position), np.ceil(position)])
+        before, after = criterion.value(*self.path.rates(ends), self.data.prevalence).ravel()
+        return float(ends[int((after >= before) == peak)])
+
+    def _from_curve(self, position: float) -> _Placed:
+        rule = self._rule(self.scale, position)
+        return _Placed(
+            rule, position, _moved(rule, position, self.scale, self.data.scale, self.data)
+        )
+
+    def _from_data(self, position: float) -> _Placed:
+        rule = self._rule(self.data.scale, position)
+        return _Placed(
+            rule, _moved(rule, position, self.data.scale, self.scale, self.data), position
+        )
+
+    def _rule(self, scale: Scale, position: float) -> Rule:
+        return Rule(
+            threshold=scale.threshold_of(position),
+            direction=scale.direction,
+            constant={0.0: True, scale.size: False}.get(position),
+            setting=scale.setting(position),
+            categories=self.data.categories,
+        )
+
+    def _fitted_rates(self, placed: _Placed) -> Floats:
+        return self.path.rates(np.array([placed.on_curve]))
+
+    def _require(self, applied: Criterion, asked: Criterion, rates: Floats) -> None:
+        if not applied.met(*rates, self.data.prevalence).item():
+            fpr, tpr = rates.ravel()
             raise InfeasibleError(
-                f"no threshold gives {asked}: the nearest has FPR {fpr.item():.4g} and "
-                f"TPR {tpr.item():.4g}; loosen the criterion"
+                f"no threshold gives {asked}: the nearest has FPR {fpr:.4g} and TPR {tpr:.4g}; "
+                "loosen the criterion"
             )
-        return position, rule
 
     def _prior(self, criterion: Criterion) -> Any:
+        """The prior behind an expected gain: the stated one, or the least favourable of a range."""
         if not (stakes := criterion.stakes()):
             return None
         low, high = (resolve(end, self.data.prevalence) for end in stakes[1])
@@ -74,55 +131,64 @@ class Reader:
 
     def _point(
         self,
-        position: Floats,
-        rule: Floats,
+        placed: _Placed,
         criterion: Criterion,
         prior: Prior | None,
-        threshold: Any = None,
+        rates: Floats | None = None,
     ) -> OperatingPoint:
-        stated = criterion.stated_prior() if prior is None else check_prior(prior)
-        prevalence = resolve(stated, self.data.prevalence)
-        fpr, tpr = self.path.rates(rule)
-        gain, stakes = criterion.gain(fpr, tpr, self.data.prevalence), criterion.stakes()
-        constant = (
-            {0.0: True, self.scale.size: False}.get(rule.item()) if threshold is None else None
+        own_prior = resolve(criterion.stated_prior(), self.data.prevalence)
+        prevalence = (
+            own_prior if prior is None else resolve(check_prior(prior), self.data.prevalence)
         )
-        if threshold is None and self.scale.has_thresholds:
-            threshold = self.scale.threshold(rule).item()
-        if constant is None and self.data.kind == "ratings":
-            threshold = int(threshold)
-        stated_rule = Rule(
-            threshold=threshold,
-            direction=self.scale.direction,
-            constant=constant,
-            setting=self.scale.setting(rule.item()),
-            categories=self.data.categories,
-        ).rounded_for(self.data.scale)
-        smooth = not isinstance(self.path, Polyline)
-        latent = self.path.rates(position).ravel().tolist()
-        latent = latent if smooth and self.data.kind == "ratings" else [None, None]
+        fpr, tpr = self._fitted_rates(placed) if rates is None else rates
+        gain, stakes = criterion.gain(fpr, tpr, self.data.prevalence), criterion.stakes()
+        behind_gain = self._prior(criterion) if stakes else own_prior
+        slope = self.path.slopes(np.array([placed.on_curve])).item()
         return OperatingPoint(
-            **stated_rule.rule_fields(),
+            **placed.rule.rounded_for(self.data.scale).rule_fields(),
             **defined_figures(fpr, tpr, prevalence),
-            slope=self.path.slopes(rule).item() if smooth else None,
+            slope=slope if self.path.has_slopes else None,
             gain=None if gain is None else gain.item() + 0.0,
-            prior=self._prior(criterion) if stakes else prevalence,
+            prior=prevalence if gain is None or behind_gain is None else behind_gain,
             prevalence=prevalence,
-            observed=observed_at(self.data, self._in_data(rule, threshold, constant)),
+            observed=observed_at(self.data, placed.in_data),
             criterion=str(criterion),
             criterion_name=criterion.name,
             gains=stakes[0] if stakes else None,
-            latent_fpr=latent[0],
-            latent_tpr=latent[1],
-            latent=position.item() != rule.item(),
         )
 
-    def _in_data(self, rule: Floats, threshold: Any, constant: bool | None) -> float:
-        """The rule's position among the data's own cells."""
-        if constant is not None:
-            return 0 if constant else self.data.scale.size
-        if self.scale is self.data.scale:
-            return float(rule.item())
-        if threshold is None:
-            return float(np.interp(rule.item(), np.arange(self.scale.size + 1), self.data.cuts))
-        return float(self.data.scale.locate(np.array(threshold)))
+    def _counted_point(
+        self, placed: _Placed, criterion: Criterion, prior: Prior | None, counted: Floats
+    ) -> OperatingPoint:
+        """The point of a rule that the counts allow. If the fit does not, it has their rates."""
+        rates = self._fitted_rates(placed) if self.path.has_slopes else counted
+        notes = criterion._notes(self.data)
+        if not criterion.met(*rates, self.data.prevalence).item():
+            (fpr, tpr), rates = rates.ravel(), counted
+            notes.append(
+                "The counts allow this rule, and its rates here are the counted ones. On the "
+                f"fitted curve it misses the limit, with FPR {fpr:.3g} and TPR {tpr:.3g}."
+            )
+        return replace(self._point(placed, criterion, prior, rates), notes=tuple(notes))
+
+    def _with_latent(
+        self, point: OperatingPoint, latent: Floats, placed: _Placed
+    ) -> OperatingPoint:
+        if not (self.scale.latent and self.path.has_slopes):
+            return point
+        fpr, tpr = self.path.rates(latent).ravel().tolist()
+        return replace(
+            point, latent_fpr=fpr, latent_tpr=tpr, latent=latent.item() != placed.on_curve
+        )
+
+
+def _moved(rule: Rule, position: float, source: Scale, target: Scale, data: Sample) -> float:
+    """A rule's position on the other of the two scales: the data's cells, and runs of them."""
+    if rule.constant is not None:
+        return 0 if rule.constant else target.size
+    if source is target:
+        return position
+    if rule.threshold is not None and rule.setting is None:
+        return float(target.locate(np.array(rule.threshold)))
+    edges = [data.cuts, np.arange(data.cuts.size)]
+    return float(np.interp(position, *(edges if source is data.scale else edges[::-1])))

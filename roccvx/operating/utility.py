@@ -10,16 +10,6 @@ from numpy.typing import ArrayLike
 from roccvx.arrays import Bools, Floats
 from roccvx.errors import InputError
 from roccvx.operating.criterion import Criterion, Prevalence
-from roccvx.paths.smooth import Smooth
-
-_GRID = 512
-"""A peak narrower than this share of the curve, and between two breaks, can be missed."""
-
-_PEAKS = 3
-"""So many of the grid's highest peaks are climbed."""
-
-_ZOOM, _ROUNDS = 4, 17
-"""Each round shrinks the bracket by the zoom, to 1e-10 of a grid step in all."""
 
 
 @dataclass(frozen=True)
@@ -31,9 +21,23 @@ class Utility(Criterion):
     function : callable
         Takes two arrays of one shape and returns a third. Points where it is NaN are passed over.
 
+    Raises
+    ------
+    InputError
+        If the function cannot be called, or does not work on arrays.
+
+    Notes
+    -----
+    On a smooth curve the highest peaks among at least 256 probes are refined. A narrower peak can
+    be missed.
+
     Examples
     --------
+    >>> import roccvx
     >>> nearest_to_perfect = Utility(lambda fpr, tpr: -(fpr**2 + (1 - tpr) ** 2))
+    >>> curve = roccvx.fit([0, 0, 1, 1], [1, 3, 2, 4], method="empirical")
+    >>> curve.operating_point(nearest_to_perfect).gain
+    -0.25
     """
 
     function: Callable[[Floats, Floats], ArrayLike]
@@ -58,24 +62,6 @@ class Utility(Criterion):
 
     def met(self, fpr: Floats, tpr: Floats, prevalence: Prevalence) -> Bools:
         return self.value(fpr, tpr, prevalence) > -np.inf
-
-    def proposals(self, path: Smooth, prevalence: Prevalence) -> Floats:
-        def heights(position: Floats) -> Floats:
-            fpr, tpr = path.rates(position)
-            return self.value(fpr, tpr, prevalence)
-
-        end = path.breaks[-1]
-        grid = np.union1d(path.breaks, np.linspace(0, end, _GRID + 1))
-        values = np.pad(heights(grid), [(0, 0), (1, 1)], constant_values=-np.inf)
-        peak = (values[:, 1:-1] >= values[:, :-2]) & (values[:, 1:-1] > values[:, 2:])
-        best = grid[np.where(peak, values[:, 1:-1], -np.inf).argsort(1)[:, -_PEAKS:]]
-        # Offsets fall, so that of equal heights the one with the lowest FPR is found first.
-        offsets = np.linspace(1, -1, 2 * _ZOOM + 1) * end / _GRID
-        for _ in range(_ROUNDS):
-            tried = (best[..., None] + offsets).clip(0, end)
-            index = heights(tried.reshape(len(best), -1)).reshape(tried.shape).argmax(2)
-            best, offsets = np.take_along_axis(tried, index[..., None], 2)[..., 0], offsets / _ZOOM
-        return np.hstack([best, np.broadcast_to(path.breaks, (len(best), path.breaks.size))])
 
     def __str__(self) -> str:
         return "the greatest utility"

@@ -7,7 +7,10 @@ import numpy as np
 from roccvx.arrays import Bools, Floats, Ints, Numbers
 from roccvx.data import urns
 from roccvx.kernels.paths import lift_to_hull, trapezoids
-from roccvx.paths.path import ROUNDING, Path, pick
+from roccvx.paths.path import ROUNDING, Objective, Path, pick
+
+_CHUNK = 2**15
+"""Vertices are judged this many at a time, which keeps the work in the processor's cache."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +27,12 @@ class Polyline(Path):
 
     above: Numbers
     stops: Bools | None = None
+
+    has_slopes = False
+
+    @property
+    def degree(self) -> int:
+        return 1
 
     @property
     def breaks(self) -> Floats:
@@ -59,6 +68,29 @@ class Polyline(Path):
         """Each step counts at its far end, since no rule lies inside it."""
         vertices = self.vertices
         return vertices[..., :-1], urns.per_cell(vertices[1])
+
+    def argmax(self, objective: Objective) -> Floats:
+        """Every vertex is tried, since no rule lies between two of them."""
+        _, batch, size = self.above.shape
+        values, width = np.empty((batch, size)), max(_CHUNK // batch, 1024)
+        for start in range(0, size, width):
+            fpr, tpr = self.above[..., start : start + width] / self.above[..., :1]
+            values[:, start : start + width] = objective.value(fpr, tpr)
+        if self.stops is not None:
+            values[~self.stops] = -np.inf
+        least = objective.tied_with(values.max(1, keepdims=True))
+        columns = np.flatnonzero((values >= least).any(0))
+        tied = objective.winners(values[:, columns], *self.above[..., columns])
+        # Empty cells repeat a vertex. The threshold goes to the middle of them, or to the corner.
+        first, last = columns[tied.argmax(1)], columns[::-1][tied[:, ::-1].argmax(1)]
+        middle = np.where(last == size - 1, last, (first + last + 1) // 2)
+        return np.where(first == 0, 0.0, middle)[:, None]
+
+    def extrema(self, a: float, b: float) -> tuple[Floats, Bools]:
+        fpr, tpr = self.vertices[:, 0]
+        rising = np.diff(a * fpr + b * tpr) >= -ROUNDING / 10
+        index = np.flatnonzero(rising[1:] != rising[:-1])
+        return index + 1.0, rising[index]
 
     def hull(self) -> "Polyline":
         """The convex hull. The vertices that lie on it remain operating points."""

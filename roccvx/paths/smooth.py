@@ -1,6 +1,6 @@
 """Curves whose rates are piecewise polynomials of the position."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, reduce
 
@@ -9,7 +9,7 @@ import numpy as np
 from roccvx.arrays import Bools, Floats, Ints, Numbers
 from roccvx.data import urns
 from roccvx.kernels.paths import descend, sign_changes
-from roccvx.paths.path import Path, pick
+from roccvx.paths.path import Objective, Path, pick
 
 Weight = float | Floats
 """One number for the whole batch, or a column of them."""
@@ -18,6 +18,9 @@ _LEAST_PROBES = 256
 """A sign is examined in at least this many places along a curve."""
 
 _QUADRATURE_POINTS = 8
+
+_PEAKS, _HALVINGS = 3, 34
+"""This many of a function's highest peaks are refined, each to 1e-10 of a step of the grid."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +38,8 @@ class Smooth(Path):
     joints: Floats
     pieces: Floats
 
+    has_slopes = True
+
     @classmethod
     def integrate(cls, breaks: Floats, flows: Floats) -> "Smooth":
         """The curves whose rates fall, over each piece, in proportion to polynomial `flows`."""
@@ -44,6 +49,10 @@ class Smooth(Path):
         pieces[0] = urns.from_top(np.maximum(-drops.sum(0), 0))
         pieces /= pieces[0, ..., :1].copy()
         return cls(breaks, pieces)
+
+    @property
+    def degree(self) -> int:
+        return len(self.pieces) - 1
 
     @property
     def breaks(self) -> Floats:
@@ -78,6 +87,38 @@ class Smooth(Path):
         lengths = np.outer(weights, np.diff(self.joints)).ravel()
         return self.rates(positions), self.flows(positions)[1] * lengths
 
+    def argmax(self, objective: Objective) -> Floats:
+        return self.best_of(objective.candidates(self), objective)
+
+    def extrema(self, a: float, b: float) -> tuple[Floats, Bools]:
+        turns = self.turns(a, b, peaks_only=False)[0]
+        return turns, np.isin(turns, self.turns(a, b))
+
+    def peaks(self, value: Callable[[Floats, Floats], Floats]) -> Floats:
+        """The highest few local maxima of any function of the rates, and its best break.
+
+        A grid brackets them, and each bracket is then halved about its best point. A peak narrower
+        than a step of the grid can be missed.
+        """
+        parts = -(-_LEAST_PROBES // (self.joints.size - 1))
+        powers = np.vander(np.arange(parts) / parts, len(self.pieces), increasing=True)
+        rates = np.tensordot(self.pieces, powers, (0, 1)).reshape(*self.pieces.shape[1:3], -1)
+        grid = value(*rates[..., : rates.shape[2] - parts + 1].clip(0, 1))  # (batch, probes)
+        at_breaks = grid[:, ::parts].argmax(1)[:, None]
+        around = np.pad(grid, [(0, 0), (1, 1)], constant_values=-np.inf)
+        is_peak = (grid >= around[:, :-2]) & (grid > around[:, 2:])
+        count = int(np.clip(is_peak.sum(1).max(), 1, _PEAKS))
+        index = np.where(is_peak, grid, -np.inf).argpartition(-count, axis=1)[:, -count:]
+        best, height = index / parts, pick(grid, index)
+        for step in 0.5 ** np.arange(1, _HALVINGS + 1) / parts:
+            sides = np.hstack([best + step, best - step])
+            later, earlier = np.hsplit(value(*self.rates(self._position(sides))), 2)
+            # Of equal heights the later one has the lower FPR.
+            highest = np.maximum(height, np.maximum(later, earlier))
+            best += np.where(later == highest, step, np.where(height == highest, 0, -step))
+            height = highest
+        return self._position(np.hstack([best, at_breaks]))
+
     def turns(self, a: Weight, b: Weight, *, peaks_only: bool = True) -> Floats:
         """Where ``a FPR + b TPR`` stops rising, or also stops falling. Zeros pad the rows."""
         # The nudge makes a level stretch rise, so that its peak is the end with the lowest FPR.
@@ -95,6 +136,10 @@ class Smooth(Path):
         grouped = self.pieces.reshape(*self.pieces.shape[:2], *weights.shape, -1)
         pieces = (weights[:, None] @ grouped)[..., 0, :]
         return Smooth(self.joints, pieces / pieces[0, ..., :1])
+
+    def pieces_on(self, breaks: Floats, degree: int) -> Floats:
+        same = breaks.size == self.joints.size
+        return self.pieces if same else super().pieces_on(breaks, degree)
 
     def with_chords(self, cells: Bools) -> "Smooth":
         if not cells.any():
@@ -144,14 +189,11 @@ def through(values: Floats) -> Floats:
 def mixture(paths: Sequence[Path], weights: Floats) -> Smooth:
     """The mean of the paths' rates at each position, with `weights[path, batch]`."""
     breaks = reduce(np.union1d, (path.breaks for path in paths))
-    order = max(len(path.pieces) if isinstance(path, Smooth) else 2 for path in paths)
-    pieces = np.zeros((order, len(paths[0].vertices), weights.shape[1], breaks.size))
+    degree = max(path.degree for path in paths)
+    pieces = np.zeros((degree + 1, len(paths[0].vertices), weights.shape[1], breaks.size))
     for path, weight in zip(paths, weights, strict=True):
-        if not isinstance(path, Smooth) or path.breaks.size < breaks.size:
-            flows = path.flows(probes(breaks, order - 1).ravel())
-            flows = np.moveaxis(flows.reshape(*flows.shape[:2], order - 1, -1), 2, 0)
-            path = Smooth.integrate(breaks, through(flows * np.diff(breaks)))
-        pieces[: len(path.pieces)] += path.pieces * weight[:, None]
+        own = path.pieces_on(breaks, degree)
+        pieces[: len(own)] += own * weight[:, None]
     pieces /= pieces[0, ..., :1].copy()
     return Smooth(breaks, pieces)
 

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from roccvx.methods.ratio_spline import RatioSpline as RatioSpline
     from roccvx.methods.roc_spline import RocSpline as RocSpline
     from roccvx.methods.select import Select as Select
+    from roccvx.operating.classification import FScore as FScore
+    from roccvx.operating.classification import Matthews as Matthews
     from roccvx.operating.counts import Cutoffs as Cutoffs
     from roccvx.operating.criterion import Criterion as Criterion
     from roccvx.operating.expected_gain import Bayes as Bayes
@@ -72,6 +74,7 @@ _EXPORTS = {
     "methods.ratio_spline": ["RatioSpline"],
     "methods.roc_spline": ["RocSpline"],
     "methods.select": ["Select"],
+    "operating.classification": ["FScore", "Matthews"],
     "operating.counts": ["Cutoffs"],
     "operating.criterion": ["Criterion"],
     "operating.expected_gain": ["Bayes", "EqualError", "Maximin", "Youden"],

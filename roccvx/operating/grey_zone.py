@@ -1,18 +1,20 @@
 """Grey zones: one threshold rules cases out, another rules them in, and the rest stay undecided."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from roccvx import records
+from roccvx.arrays import Floats
 from roccvx.display import Tabular, stacked
 from roccvx.operating import loading
-from roccvx.operating.criterion import Prior, resolve
+from roccvx.operating.criterion import Prior
 from roccvx.operating.expected_gain import Youden
-from roccvx.operating.point import OperatingPoint
+from roccvx.operating.point import Observed, OperatingPoint
 from roccvx.operating.reading import Reader
+from roccvx.operating.rule import Rule
 from roccvx.operating.triage import Triage
 
 
@@ -29,6 +31,11 @@ class ZoneCounts(NamedTuple):
     ruled_out: ClassCounts
     undecided: ClassCounts
     ruled_in: ClassCounts
+
+    @property
+    def within(self) -> Floats:
+        """The share of the negatives that is undecided, and that of the positives."""
+        return np.asarray(np.divide(self.undecided, np.sum(self, axis=0)))
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -78,6 +85,11 @@ class GreyZone(Tabular):
         return self.single is not None
 
     @property
+    def ends(self) -> tuple[OperatingPoint, OperatingPoint]:
+        """The two rules that are applied: `rule_out` and `rule_in`, or `single` twice."""
+        return self.single or self.rule_out, self.single or self.rule_in
+
+    @property
     def notes(self) -> tuple[str, ...]:
         """Why the zone is empty, if it is."""
         if not self.empty:
@@ -92,6 +104,7 @@ class GreyZone(Tabular):
         Parameters
         ----------
         scores : array
+            Numbers, or the names of categories if the curve was fitted to such.
 
         Returns
         -------
@@ -103,9 +116,7 @@ class GreyZone(Tabular):
         InputError
             If a score is missing, or the curve had no thresholds.
         """
-        if self.single is not None:
-            return self.single.predict(scores).astype(np.int8)
-        kept, ruled_in = self.rule_out.predict(scores), self.rule_in.predict(scores)
+        kept, ruled_in = (point.predict(scores) for point in self.ends)
         return np.select([ruled_in, kept], [1, -1], 0).astype(np.int8)
 
     def rule(self, name: str = "score") -> str:
@@ -120,15 +131,7 @@ class GreyZone(Tabular):
         -------
         str
         """
-        if self.single is not None or self.rule_in.threshold is None:
-            return (self.single or self.rule_in).rule(name)
-        clauses = [self.rule_in.rule(name)] if self.rule_in.constant is None else []
-        if self.rule_out.constant is None:
-            sign = "<" if self.rule_out.direction == "higher" else ">"
-            value, digits = self.rule_out.threshold, self.rule_out.digits
-            text = str(value) if isinstance(value, int) else f"{value:.{digits}g}"
-            clauses.insert(0, f"negative if {name} {sign} {text}")
-        return ", ".join([*clauses, "otherwise undecided"]) if clauses else "decide no case"
+        return zone_rule(*self.ends, name)
 
     def to_dict(self) -> dict[str, Any]:
         """The zone as strict, versioned JSON data.
@@ -139,7 +142,7 @@ class GreyZone(Tabular):
             The attributes, with each point as its own `to_dict` gives it.
         """
         points = {name: point.to_dict() for name in _POINTS if (point := getattr(self, name))}
-        return {"format_version": records.FORMAT_VERSION, **records.plain(self), **points}
+        return records.versioned(self) | points
 
     @classmethod
     def from_dict(cls, record: dict[str, Any]) -> "GreyZone":
@@ -172,7 +175,7 @@ class GreyZone(Tabular):
 
     def _columns(self) -> dict[str, Any]:
         """A row for each decision, with the threshold that bounds it."""
-        low, high = self.single or self.rule_out, self.single or self.rule_in
+        low, high = self.ends
         counts = self.observed or [(None, None)] * 3
         rows = zip(ZoneCounts._fields, (low.threshold, None, high.threshold), counts, strict=True)
         return stacked(
@@ -190,41 +193,63 @@ class GreyZone(Tabular):
         return "\n".join([f"GreyZone({self.rule()}{share})", *self.notes])
 
 
+_OPPOSITE = {">=": "<", ">": "<=", "<=": ">", "<": ">="}
 _POINTS = "rule_out", "rule_in", "single"
 _NUMBERS = "undecided", "prevalence", "review_cost", "gain"
 
 
 def grey_zone(reader: Reader, triage: Triage) -> GreyZone:
     """The zone between the points that a triage's two criteria choose on one curve."""
-    low, high = (reader.best(edge, triage.prior) for edge in (triage.rule_out, triage.rule_in))
-    single = _single(reader, low, high, triage.prior)
-    # Shape (2, 2): each class's share that is not ruled out, and its share that is ruled in.
-    edges = single or low, single or high
-    rates = np.array([(point.fpr, point.tpr) for point in edges])
-    prevalence = resolve(triage.prior or "sample", reader.data.prevalence or np.nan)
-    zone = GreyZone(
-        rule_out=low,
-        rule_in=high,
+    rule_out, rule_in = (
+        reader.best(end, triage.prior) for end in (triage.rule_out, triage.rule_in)
+    )
+    single = _single(reader, rule_out, rule_in, triage.prior)
+    low, high = single or rule_out, single or rule_in
+    rates = np.array([(low.fpr, low.tpr), (high.fpr, high.tpr)])
+    table = low.observed and high.observed and zone_counts(low.observed, high.observed)
+    within = table.within if table else rates[0] - rates[1]
+    prevalence = low.prevalence or reader.data.prevalence
+    return GreyZone(
+        rule_out=rule_out,
+        rule_in=rule_in,
         single=single,
-        observed=_table(*edges),
-        undecided=None,
-        prevalence=None,
+        observed=table,
+        undecided=prevalence and float(within @ [1 - prevalence, prevalence]),
+        prevalence=prevalence,
         review_cost=triage.review_cost,
-        gain=triage.gain(rates, prevalence),
+        gain=prevalence and triage.gain(rates, prevalence),
     )
-    if np.isnan(prevalence):
-        return zone
-    within = rates[0] - rates[1]
-    if zone.observed is not None:
-        within = np.divide(zone.observed.undecided, np.sum(zone.observed, axis=0))
-    return replace(
-        zone, undecided=float(within @ [1 - prevalence, prevalence]), prevalence=prevalence
+
+
+def zone_counts(rule_out: Observed, rule_in: Observed) -> ZoneCounts:
+    """The 3x2 table, from the 2x2 tables of the two ends."""
+    return ZoneCounts(
+        ruled_out=ClassCounts(rule_out.tn, rule_out.fn),
+        undecided=ClassCounts(rule_out.fp - rule_in.fp, rule_out.tp - rule_in.tp),
+        ruled_in=ClassCounts(rule_in.fp, rule_in.tp),
     )
+
+
+def zone_rule(rule_out: Rule, rule_in: Rule, name: str) -> str:
+    """The two ends in words."""
+    if rule_out.rule_fields() == rule_in.rule_fields():
+        return rule_in.rule(name)
+    ends = ("negative", rule_out, _OPPOSITE[rule_out.sign]), ("positive", rule_in, rule_in.sign)
+    clauses = [
+        f"{call} {_condition(end, name, sign)}" for call, end, sign in ends if end.constant is None
+    ]
+    return ", ".join([*clauses, "otherwise undecided"]) if clauses else "decide no case"
+
+
+def _condition(end: Rule, name: str, sign: str) -> str:
+    parts = [] if end.threshold is None else [f"if {name} {sign} {end.printed_threshold}"]
+    parts += [] if end.setting is None else [f"by setting {end.setting}"]
+    return " ".join(parts) or "past an unknown threshold"
 
 
 def _strictness(point: OperatingPoint) -> Any:
     """A number that grows as a rule calls fewer cases positive."""
-    if point.threshold is None:
+    if point.threshold is None or point.setting is not None:
         return -point.fpr - point.tpr
     return point.threshold if point.direction == "higher" else -point.threshold
 
@@ -238,10 +263,3 @@ def _single(
     if _strictness(rule_out) == _strictness(rule_in):
         return rule_in
     return sorted([rule_in, reader.best(Youden(), prior), rule_out], key=_strictness)[1]
-
-
-def _table(rule_out: OperatingPoint, rule_in: OperatingPoint) -> ZoneCounts | None:
-    if (low := rule_out.observed) is None or (high := rule_in.observed) is None:
-        return None
-    between = ClassCounts(low.fp - high.fp, low.tp - high.tp)
-    return ZoneCounts(ClassCounts(low.tn, low.fn), between, ClassCounts(high.fp, high.tp))

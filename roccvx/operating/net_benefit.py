@@ -71,7 +71,7 @@ class DecisionCurve(Tabular):
         dict
             The attributes. Infinite thresholds are the strings "inf" and "-inf".
         """
-        return {"format_version": records.FORMAT_VERSION, **records.plain(self)}
+        return records.versioned(self)
 
     @classmethod
     def from_dict(cls, record: dict[str, Any]) -> "DecisionCurve":
@@ -138,6 +138,4 @@ def decision_curve(reader: Reader, risk: ArrayLike, prior: Prior) -> DecisionCur
 
 def counted_rates(point: OperatingPoint) -> tuple[float, float]:
     """The FPR and TPR of a rule in the data; NaN if the data has no counts."""
-    if (counts := point.observed) is None:
-        return np.nan, np.nan
-    return counts.fp / (counts.fp + counts.tn), counts.tp / (counts.tp + counts.fn)
+    return point.observed.rates if point.observed else (np.nan, np.nan)

@@ -52,6 +52,8 @@ class ReviewEdge(Criterion):
     choice: Bayes
     words: str
 
+    name = "Chow"
+
     def value(self, fpr: Floats, tpr: Floats, prevalence: Prevalence) -> Floats:
         return self.choice.value(fpr, tpr, prevalence)
 

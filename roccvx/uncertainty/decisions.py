@@ -57,7 +57,7 @@ class GreyZoneInterval(Tabular):
             The attributes. ``GreyZone.from_dict`` loads its "zone".
         """
         parts = {name: getattr(self, name).to_dict() for name in ("zone", "rule_out", "rule_in")}
-        return {"format_version": records.FORMAT_VERSION, **records.plain(self), **parts}
+        return records.versioned(self) | parts
 
     def _figures(self) -> dict[str, Interval]:
         figures = {

@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 import pytest
 from scipy.special import ndtr, ndtri
+from scipy.stats import binomtest
 
 import roccvx
 from roccvx import Bayes, Gains, GreyZone, InputError, Target, Youden
@@ -116,6 +117,22 @@ def test_the_rule_in_words():
     assert words.startswith("negative if x > -")
     assert ", positive if x <= -" in words
     assert empirical([2, 3], [1, 4]).grey_zone(**exact).rule().startswith("positive if score >=")
+
+
+def test_a_zone_is_counted_on_a_new_cohort():
+    y, s = gaussian(200)
+    zone = roccvx.fit(y, -s, direction="lower").grey_zone(**LIMITS)
+    y, s = (column[60:] for column in gaussian(150, seed=1))
+    found, within = roccvx.evaluate(y, -s, zone), zone.predict(-s) == -1
+    exact = binomtest(within.sum(), y.size).proportion_ci()
+    share = found.undecided
+    assert (share.estimate, share.low, share.high) == close((within.mean(), *exact))
+    assert found.observed.undecided == tuple(np.bincount(y[within]))
+    assert found.rule_out == roccvx.evaluate(y, -s, zone.rule_out)
+    assert repr(found).startswith("negative if score > ")
+    rare = roccvx.evaluate(y, -s, zone, prior=1e-9).undecided
+    exact = binomtest(within[y == 0].sum(), 90).proportion_ci()
+    assert (rare.low, rare.high) == close(tuple(exact), 1e-6)
 
 
 def test_the_intervals_are_those_of_the_two_ends():

@@ -58,6 +58,7 @@ if TYPE_CHECKING:
     from roccvx.uncertainty.performance import Performance as Performance
     from roccvx.uncertainty.power import SampleSize as SampleSize
     from roccvx.uncertainty.power import sample_size as sample_size
+    from roccvx.uncertainty.zone_performance import ZonePerformance as ZonePerformance
 
 __version__ = "0.1.0"
 
@@ -95,6 +96,7 @@ _EXPORTS = {
     "uncertainty.multiplicity": ["Homogeneity", "holm", "homogeneity"],
     "uncertainty.performance": ["Performance"],
     "uncertainty.power": ["SampleSize", "sample_size"],
+    "uncertainty.zone_performance": ["ZonePerformance"],
 }
 _HOME = {name: module for module, names in _EXPORTS.items() for name in names}
 

@@ -3,7 +3,7 @@
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from roccvx.uncertainty.bootstrap import Bootstrap
     from roccvx.uncertainty.performance import Performance
     from roccvx.uncertainty.replicates import Seed
+    from roccvx.uncertainty.zone_performance import ZonePerformance
 
 
 class Densities(NamedTuple):
@@ -206,17 +207,28 @@ class Curve(Tabular):
         """
         return self._reader.best(criterion, prior)
 
+    @overload
+    def evaluate(
+        self, threshold: GreyZone, prior: Prior | None = ..., confidence_level: float = ...
+    ) -> "ZonePerformance": ...
+    @overload
     def evaluate(
         self,
         threshold: float | str | OperatingPoint,
+        prior: Prior | None = ...,
+        confidence_level: float = ...,
+    ) -> "Performance": ...
+    def evaluate(
+        self,
+        threshold: float | str | OperatingPoint | GreyZone,
         prior: Prior | None = None,
         confidence_level: float = 0.95,
-    ) -> "Performance":
+    ) -> "Performance | ZonePerformance":
         """Count how a rule performs on this curve's own data, as `roccvx.evaluate` does.
 
         Parameters
         ----------
-        threshold : float, category or OperatingPoint
+        threshold : float, category, OperatingPoint or GreyZone
             The rule. On ratings, a number is the index of the first category called positive.
         prior : float or "sample", optional
             The prevalence behind precision and NPV; by default the point's.
@@ -225,12 +237,12 @@ class Curve(Tabular):
 
         Returns
         -------
-        Performance
+        Performance or ZonePerformance
             The counts and their intervals. The fit plays no part in them.
         """
-        from roccvx.uncertainty.evaluation import evaluate_sample
+        from roccvx.uncertainty.evaluation import evaluate_any
 
-        return evaluate_sample(self._data, threshold, prior, confidence_level)
+        return evaluate_any(self._data, threshold, prior, confidence_level)
 
     def cutoffs(self, prior: Prior = "sample") -> counts.Cutoffs:
         """Tabulate every rule that the data can tell apart, with its counts and rates.

@@ -1,7 +1,7 @@
 """Applying a threshold or a saved point to cases, to count how it performs."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,15 +13,29 @@ from roccvx.data.sample import Sample
 from roccvx.errors import InputError
 from roccvx.operating.counts import few_cases_notes, observed_at
 from roccvx.operating.criterion import Prior, check_prior, resolve
+from roccvx.operating.grey_zone import GreyZone
 from roccvx.operating.point import Observed, OperatingPoint
 from roccvx.operating.rule import Rule
 from roccvx.uncertainty.performance import Performance, Table, at_prevalence, zero_count_notes
+from roccvx.uncertainty.zone_performance import ZonePerformance, zone_performance
 
 
+@overload
+def evaluate(
+    y_true: ArrayLike, y_score: ArrayLike, threshold: GreyZone, *args: Any, **keywords: Any
+) -> ZonePerformance: ...
+@overload
 def evaluate(
     y_true: ArrayLike,
     y_score: ArrayLike,
     threshold: float | str | OperatingPoint,
+    *args: Any,
+    **keywords: Any,
+) -> Performance: ...
+def evaluate(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    threshold: float | str | OperatingPoint | GreyZone,
     prior: Prior | None = None,
     confidence_level: float = 0.95,
     *,
@@ -32,14 +46,14 @@ def evaluate(
     sample_weight: ArrayLike | None = None,
     groups: ArrayLike | None = None,
     nan_policy: NanPolicy = "raise",
-) -> Performance:
+) -> Performance | ZonePerformance:
     """Count how a rule performs on labelled scores, with an interval for each figure.
 
     Parameters
     ----------
     y_true, y_score : array of shape (n,)
         The labels and the scores: the study's own, or a new cohort's.
-    threshold : float, category or OperatingPoint
+    threshold : float, category, OperatingPoint or GreyZone
         The rule. A score equal to the threshold is called positive.
     prior : float or "sample", optional
         The prevalence behind precision and NPV; "sample" takes the data's own. By default it is
@@ -57,8 +71,8 @@ def evaluate(
 
     Returns
     -------
-    Performance
-        The four counts, and the figures that are ratios of them.
+    Performance or ZonePerformance
+        The counts, and the figures that are ratios of them.
 
     Raises
     ------
@@ -85,7 +99,8 @@ def evaluate(
     >>> result.observed, result.sensitivity
     (Observed(tp=3, fp=1, fn=0, tn=2), Interval(1, 95% CI 0.2924 to 1))
     """
-    saved = threshold if isinstance(threshold, Rule) else Rule(threshold=0, direction="higher")
+    point = threshold.rule_in if isinstance(threshold, GreyZone) else threshold
+    saved = point if isinstance(point, Rule) else Rule(threshold=0, direction="higher")
     if saved.categories is not None:
         y_score = checks.scores("y_score", y_score, saved.categories)
     cases = read_cases(
@@ -99,7 +114,17 @@ def evaluate(
         groups=groups,
         nan_policy=nan_policy,
     )
-    return evaluate_sample(scores.from_cases(cases), threshold, prior, confidence_level)
+    return evaluate_any(scores.from_cases(cases), threshold, prior, confidence_level)
+
+
+def evaluate_any(
+    data: Sample, rule: Any, prior: Prior | None, confidence_level: float
+) -> Performance | ZonePerformance:
+    """How a threshold, a point or a grey zone performs."""
+    if not isinstance(rule, GreyZone):
+        return evaluate_sample(data, rule, prior, confidence_level)
+    low, high = (evaluate_sample(data, end, prior, confidence_level) for end in rule.ends)
+    return zone_performance(low, high, resolve("sample", data.prevalence))
 
 
 def evaluate_sample(

@@ -19,6 +19,12 @@ TABLE = pd.DataFrame(
 )
 
 
+def merged():
+    labels = pd.DataFrame({"key": range(999), "y": LABELS[:999], "other": 0})
+    scores = pd.DataFrame({"key": range(999), "s": SCORES[:999]})[::-1].reset_index(drop=True)
+    return dd.from_pandas(labels, npartitions=4).merge(dd.from_pandas(scores, npartitions=3))
+
+
 def test_arrays_and_parquet_on_a_cluster(tmp_path):
     dd.from_pandas(TABLE, npartitions=5).to_parquet(tmp_path / "scores")
     frame = dd.read_parquet(tmp_path / "scores")
@@ -33,6 +39,11 @@ def test_arrays_and_parquet_on_a_cluster(tmp_path):
     with cluster, Client(cluster):
         arrays = sketch(da.from_array(LABELS, chunks=70_000), da.from_array(SCORES, chunks=45_000))
         columns = sketch(frame.state, frame.score, pos_label="ill")
+        joined = merged()
+        with pytest.raises(InputError, match="shuffled or persisted separately"):
+            sketch(joined.y.values, joined.s.values)
+        with pytest.raises(InputError, match="shuffled or persisted separately"):
+            sketch(joined.y, joined.map_partitions(lambda part: part.s))
     assert arrays.auc() == Sketch().update(LABELS, SCORES).auc()
     assert columns.auc() == Sketch().update(LABELS[:999], SCORES[:999]).auc()
 
@@ -63,6 +74,29 @@ def test_rows_that_may_not_match_are_refused():
     ]:
         with pytest.raises(InputError, match=message):
             sketch(labels, scores, pos_label="ill")
+
+
+def test_columns_from_one_run_of_a_merge_line_up():
+    frame, expected = merged(), Sketch().update(LABELS[:999], SCORES[:999]).auc()
+    kept, matrix = frame.persist(), frame[["y", "s"]].astype(float).values
+    for pair in (frame.y, frame.s), (kept.y.values, kept.s.values), (matrix[:, 0], matrix[:, 1]):
+        assert sketch(*pair).auc() == expected
+
+
+@pytest.mark.parametrize(
+    "parted",
+    [
+        lambda frame: (frame.y.values, frame.s.values),
+        lambda frame: (frame.y.persist(), frame.s),
+        lambda frame: (frame.y.persist(), frame.s.persist()),
+        lambda frame: (frame.y.values.persist(), frame.s.values.persist()),
+        lambda frame: (frame.y.compute().to_numpy(), frame.s.to_dask_array(lengths=True)),
+        lambda frame: (frame.y, frame.map_partitions(lambda part: part.s)),
+    ],
+)
+def test_columns_from_two_runs_of_a_merge_are_refused(parted):
+    with pytest.raises(InputError, match="shuffled or persisted separately"):
+        sketch(*parted(merged()))
 
 
 def test_the_billion_study_runs(capsys):

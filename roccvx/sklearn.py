@@ -1,12 +1,12 @@
 """A scikit-learn classifier that decides at an operating point. It needs the `sklearn` extra."""
 
 import inspect
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 
 from roccvx.api import fit
-from roccvx.arrays import Floats, Ints, Numbers
+from roccvx.arrays import Bools, Floats, Ints, Numbers
 from roccvx.data import checks
 from roccvx.errors import InputError
 from roccvx.methods.method import Method, named
@@ -18,7 +18,12 @@ try:
     from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold, check_cv
     from sklearn.pipeline import Pipeline
     from sklearn.utils import _safe_indexing, assert_all_finite, column_or_1d, get_tags, indexable
-    from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, process_routing
+    from sklearn.utils.metadata_routing import (
+        MetadataRouter,
+        MethodMapping,
+        get_routing_for_object,
+        process_routing,
+    )
     from sklearn.utils.multiclass import type_of_target
     from sklearn.utils.parallel import Parallel, delayed
     from sklearn.utils.validation import check_is_fitted
@@ -31,6 +36,9 @@ _RESPONSES = "decision_function", "predict_proba"
 """In order of preference: probabilities round to 0 and 1, and then tie."""
 
 _ROW_FACTS = "sample_weight", "groups"
+_FOLDS = 5
+
+_Splits: TypeAlias = list[tuple[Ints, Ints]]
 
 
 class OperatingPointClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # type: ignore[misc]
@@ -40,7 +48,8 @@ class OperatingPointClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
     ----------
     estimator : classifier
         It needs `decision_function` or `predict_proba`.
-    criterion : Bayes, Maximin, Youden, EqualError, Target or Utility
+    criterion : Criterion
+        What makes one threshold better than another, such as `Bayes`, `Target` or `FScore`.
     cv : int, splitter, iterable of splits or "prefit"
         An integer gives stratified folds that keep groups whole, and no more of them than the rarer
         class has cases. With "prefit" the estimator is used as it is, so fit on rows new to it.
@@ -59,11 +68,16 @@ class OperatingPointClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
     estimator_ : classifier
         The estimator, fitted to all rows.
     curve_ : Curve
-        The curve of the held-out scores, ready to plot or to bootstrap.
+        The curve of the held-out scores, ready to plot or to bootstrap. Where the estimator has
+        a few scores of its own, as a shallow tree does, they are mapped to those by quantile.
     operating_point_ : OperatingPoint
+        The criterion's point on that curve.
     threshold_ : float
+        Its threshold, on the scale of `response_method`.
     classes_ : array of shape (2,)
+        The labels, sorted.
     pos_label_ : label
+        The positive one.
 
     Examples
     --------
@@ -81,7 +95,7 @@ class OperatingPointClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         self,
         estimator: Any,
         criterion: Criterion,
-        cv: Any = 5,
+        cv: Any = _FOLDS,
         *,
         method: Method | str = "auto",
         pos_label: Any = None,
@@ -101,12 +115,26 @@ class OperatingPointClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
 
         Parameters
         ----------
-        X : whatever the estimator takes
+        X : array-like of n rows
+            Whatever the estimator takes.
         y : array of shape (n,)
+            Labels of two classes.
         **params
             `sample_weight` and `groups` mean what they do in `roccvx.fit`. The weights also go to
             the estimator if it takes them, and the groups to the splitter. The rest are the
             estimator's. With metadata routing on, the estimator gets what it has requested.
+
+        Returns
+        -------
+        OperatingPointClassifier
+            This classifier, fitted.
+
+        Raises
+        ------
+        InputError
+            If the labels, weights or folds cannot be used.
+        InfeasibleError
+            If no threshold meets the criterion's limits.
         """
         criterion, method = check_criterion(self.criterion), named(self.method)
         checks.choice("response_method", self.response_method, ("auto", *_RESPONSES))
@@ -127,8 +155,8 @@ class OperatingPointClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         else:
             splits, params = _splits(self.cv, X, y, groups), self._estimator_params(params)
             estimator = clone(self.estimator).fit(X, y, **params)
-            held_out = delayed(self._held_out)
-            folds = Parallel(self.n_jobs)(held_out(X, y, label, *s, params) for s in splits)
+            final = self._scores(estimator, X, label)
+            folds = self._cross_validated(X, y, label, splits, params, final)
             rows, scores = np.concatenate([test for _, test in splits]), np.concatenate(folds)
 
         units = None if groups is None else checks.column("groups", groups)[rows]
@@ -144,12 +172,34 @@ class OperatingPointClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         return self
 
     def predict(self, X: Any) -> Numbers:
-        """Each row's label under the chosen rule."""
+        """Each row's label under the chosen rule.
+
+        Parameters
+        ----------
+        X : array-like of n rows
+            Whatever the estimator takes.
+
+        Returns
+        -------
+        array of shape (n,)
+            Labels from `classes_`.
+        """
         second = self.decision_function(X) > 0
         return np.asarray(self.classes_[second.astype(int)])
 
     def decision_function(self, X: Any) -> Floats:
-        """How far each score is from the threshold: above 0 exactly for ``classes_[1]``."""
+        """How far each score is from the threshold.
+
+        Parameters
+        ----------
+        X : array-like of n rows
+            Whatever the estimator takes.
+
+        Returns
+        -------
+        array of shape (n,)
+            Above 0 exactly where `predict` gives ``classes_[1]``.
+        """
         check_is_fitted(self)
         point, scores = self.operating_point_, self._scores(self.estimator_, X, self.pos_label_)
         if point.constant is None:
@@ -160,14 +210,22 @@ class OperatingPointClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
 
     @property
     def n_features_in_(self) -> Any:
+        """The number of the estimator's features."""
         return self.estimator_.n_features_in_
 
     @property
     def feature_names_in_(self) -> Any:
+        """The names of the estimator's features."""
         return self.estimator_.feature_names_in_
 
     def get_metadata_routing(self) -> Any:
-        """`fit` uses weights and groups itself, and passes on what the estimator requests."""
+        """Say that `fit` uses weights and groups, and passes on what the estimator requests.
+
+        Returns
+        -------
+        MetadataRouter
+            For scikit-learn's metadata routing.
+        """
         router = MetadataRouter(owner=type(self).__name__).add_self_request(self)
         mapping = MethodMapping().add(caller="fit", callee="fit")
         return router.add(estimator=self.estimator, method_mapping=mapping)
@@ -184,11 +242,42 @@ class OperatingPointClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         passed = {name: value for name, value in params.items() if name not in _ROW_FACTS}
         if params.get("sample_weight") is not None and (name := _weight_keyword(self.estimator)):
             passed.setdefault(name, params["sample_weight"])
+        splitter = get_routing_for_object(getattr(self.estimator, "cv", None))
+        if params.get("groups") is not None and splitter.consumes("split", ["groups"]):
+            passed["groups"] = params["groups"]
         return passed
 
-    def _held_out(
-        self, X: Any, y: Numbers, label: Any, train: Ints, test: Ints, params: dict[str, Any]
-    ) -> Floats:
+    def _cross_validated(
+        self, X: Any, y: Numbers, label: Any, splits: _Splits, params: dict[str, Any], final: Floats
+    ) -> list[Floats]:
+        """Each fold's held-out scores, on the scale of the `final` model's scores of all rows.
+
+        Each shallow tree has a few scores of its own, and a threshold among those of the folds
+        says nothing of where the final tree's fall. Quantiles carry over where values do not.
+        """
+        values, sizes = np.unique(final, return_counts=True)
+        # A tie of more rows than this moves a rate by more than its standard error.
+        ties = values[sizes > np.sqrt(final.size)]
+        fold = delayed(self._fold)
+        folds = Parallel(self.n_jobs)(fold(X, y, label, s, params, ties.size > 0) for s in splits)
+        if all(np.isin(ties, trained).all() for _, trained in folds):
+            return [held_out for held_out, _ in folds]
+        return [
+            _quantile_mapped(held_out, y[test] == label, trained, final)
+            for (held_out, trained), (_, test) in zip(folds, splits, strict=True)
+        ]
+
+    def _fold(
+        self,
+        X: Any,
+        y: Numbers,
+        label: Any,
+        split: tuple[Ints, Ints],
+        params: dict[str, Any],
+        score_training_rows: bool,
+    ) -> tuple[Floats, Floats]:
+        """One model's scores of its held-out rows and, if asked for, of its training rows."""
+        train, test = split
         seen, unseen = _safe_indexing(X, train), _safe_indexing(X, test)
         if get_tags(self.estimator).input_tags.pairwise:
             seen, unseen = (_safe_indexing(kernel, train, axis=1) for kernel in (seen, unseen))
@@ -196,7 +285,9 @@ class OperatingPointClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
             name: _safe_indexing(value, train) if _by_row(value, y.size) else value
             for name, value in params.items()
         }
-        return self._scores(clone(self.estimator).fit(seen, y[train], **params), unseen, label)
+        model = clone(self.estimator).fit(seen, y[train], **params)
+        trained = self._scores(model, seen, label) if score_training_rows else np.empty(0)
+        return self._scores(model, unseen, label), trained
 
     def _scores(self, estimator: Any, X: Any, label: Any) -> Floats:
         """A fitted estimator's evidence for the positive label."""
@@ -211,6 +302,20 @@ class OperatingPointClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         if response.ndim == 2 and response.shape[1] == 2:
             return checks.floats(name, response[:, column])
         return checks.floats(name, response.ravel() if column else -response.ravel())
+
+
+def _quantile_mapped(held_out: Floats, positive: Bools, trained: Floats, final: Floats) -> Floats:
+    """The `final` score at the quantile that each held-out score has among its fold's `trained`.
+
+    Tied scores span a range of quantiles, over which each class's rows are spread evenly.
+    """
+    trained = np.sort(trained)
+    low, high = (trained.searchsorted(held_out, side) / trained.size for side in ("left", "right"))
+    keys = np.column_stack([held_out, positive])
+    _, tie, sizes = np.unique(keys, axis=0, return_inverse=True, return_counts=True)
+    rank_in_tie = tie.argsort(kind="stable").argsort() - (sizes.cumsum() - sizes)[tie]
+    quantiles = low + (high - low) * (rank_in_tie + 0.5) / sizes[tie]
+    return np.asarray(np.quantile(final, quantiles, method="inverted_cdf"))
 
 
 def _binary(y: Any) -> Numbers:
@@ -257,7 +362,8 @@ def _even_handed(criterion: Criterion) -> bool:
     return centred and gains.tp == gains.tn and gains.fp == gains.fn
 
 
-def _splits(cv: Any, X: Any, y: Numbers, groups: Any) -> list[tuple[Ints, Ints]]:
+def _splits(cv: Any, X: Any, y: Numbers, groups: Any) -> _Splits:
+    cv = _FOLDS if cv is None else cv
     if isinstance(cv, int | np.integer):
         units = np.arange(y.size) if groups is None else checks.column("groups", groups)
         fewest = min(len(set(units[y == label].tolist())) for label in np.unique(y))
@@ -279,9 +385,13 @@ def _weight_keyword(estimator: Any) -> str | None:
     if isinstance(estimator, Pipeline):
         step, final = estimator.steps[-1]
         return (name := _weight_keyword(final)) and f"{step}__{name}"
-    taken = inspect.signature(estimator.fit).parameters.values()
-    accepts = any(p.name == "sample_weight" or p.kind is p.VAR_KEYWORD for p in taken)
-    return "sample_weight" if accepts else None
+    taken = inspect.signature(estimator.fit).parameters
+    if "sample_weight" in taken:
+        return "sample_weight"
+    if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in taken.values()):
+        return None
+    inner = getattr(estimator, "estimator", None)  # a search passes its keywords on as they are
+    return "sample_weight" if inner is None else _weight_keyword(inner)
 
 
 def _by_row(value: Any, rows: int) -> bool:

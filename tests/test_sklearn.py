@@ -24,6 +24,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import roccvx
@@ -132,6 +133,40 @@ def test_groups_stop_a_model_from_being_scored_on_copies_of_its_training_rows():
     noise, nearest = X[rows, 2:], tuned(KNeighborsClassifier(1))
     assert nearest.fit(noise, Y[rows]).curve_.auc() > 0.99
     assert nearest.fit(noise, Y[rows], groups=rows.astype(str)).curve_.auc() < 0.6
+
+
+def test_the_default_folds_keep_groups_whole_too():
+    rows = np.tile(np.arange(240), 3)
+    nearest = tuned(KNeighborsClassifier(1), cv=None, method="empirical")
+    assert nearest.fit(X[rows, 2:], Y[rows], groups=rows).curve_.auc() < 0.6
+
+
+@pytest.mark.parametrize("routing", [False, True])
+def test_weights_and_groups_reach_a_pipeline_inside_a_search(routing):
+    with config_context(enable_metadata_routing=routing):
+        scaler, last = StandardScaler(), LogisticRegression()
+        if routing:
+            scaler.set_fit_request(sample_weight=False)
+            last.set_fit_request(sample_weight=True).set_score_request(sample_weight=True)
+        grid = {"logisticregression__C": [1]}
+        search = GridSearchCV(make_pipeline(scaler, last), grid, cv=GroupKFold(2))
+        model = tuned(search, cv=2, method="empirical")
+        model.fit(X, Y, sample_weight=WEIGHTS, groups=np.arange(240) // 4)
+    expected = LogisticRegression().fit(StandardScaler().fit_transform(X), Y, WEIGHTS)
+    np.testing.assert_allclose(model.estimator_.best_estimator_[-1].coef_, expected.coef_)
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("criterion", [roccvx.Target(min_tpr=0.9), roccvx.Target(max_fpr=0.1)])
+def test_a_shallow_tree_delivers_the_rates_that_were_promised(seed, criterion):
+    rng = np.random.default_rng(seed)
+    labels = rng.random(6000) < 0.3
+    rows = rng.normal(np.outer(labels, [1, 0.8, 0.6]))
+    model = tuned(DecisionTreeClassifier(max_depth=2, random_state=0), criterion)
+    point = model.fit(rows[:1000], labels[:1000]).operating_point_
+    called, truth = model.predict(rows[1000:]), labels[1000:]
+    assert called[~truth].mean() == pytest.approx(point.fpr, abs=0.06)
+    assert called[truth].mean() == pytest.approx(point.tpr, abs=0.09)
 
 
 def test_rows_held_out_again_are_not_new_cases():

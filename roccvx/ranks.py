@@ -30,6 +30,7 @@ def auc(
     y_score: ArrayLike,
     *,
     pos_label: object = None,
+    neg_label: object = None,
     direction: Direction = "higher",
     counts: ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
@@ -40,11 +41,16 @@ def auc(
     Parameters
     ----------
     y_true : array of shape (n,)
-        Labels of two classes.
+        Each case's class.
     y_score : array of shape (n,) or (n, m)
-        Scores. A matrix or data frame holds one marker a column.
+        Scores. A matrix or data frame holds one marker a column. Ordered categories count in
+        their order.
     pos_label : optional
-        The positive label; needed unless the labels are booleans, {0, 1} or {-1, 1}.
+        The positive label, or a list of them; needed unless the labels are booleans, {0, 1} or
+        {-1, 1}.
+    neg_label : optional
+        Among more than two classes: the negative label, a list of them, or "rest". Rows of any
+        other class are left out.
     direction : {"higher", "lower"}
         Which scores point to the positive class. It is never guessed, so the area may be under
         one half.
@@ -58,7 +64,18 @@ def auc(
 
     Returns
     -------
-    float, or array of shape (m,) for a matrix
+    float or array of shape (m,)
+        The area, or each column's.
+
+    Raises
+    ------
+    InputError
+        If a class has no cases, the positive label is not known, or a value is missing.
+
+    References
+    ----------
+    Bamber, D. (1975). The area above the ordinal dominance graph and the area below the receiver
+    operating characteristic graph. Journal of Mathematical Psychology 12, 387-415.
 
     Examples
     --------
@@ -67,7 +84,7 @@ def auc(
     >>> auc([0, 0, 1, 1], [[1, 5], [3, 5], [2, 5], [4, 5]])
     array([0.75, 0.5 ])
     """
-    defaults = pos_label is None and counts is None and nan_policy == "raise"
+    defaults = pos_label is None and neg_label is None and counts is None and nan_policy == "raise"
     if defaults and direction in ("higher", "lower"):
         area = _plain_area(y_true, y_score, sample_weight, direction)
         if area is not None:
@@ -77,13 +94,26 @@ def auc(
         read_cases,
         y_true,
         pos_label=pos_label,
+        neg_label=neg_label,
         direction=direction,
         counts=counts,
         sample_weight=sample_weight,
         nan_policy=nan_policy,
     )
+    if checks.categories(y_score) is not None:
+        return _area(read(y_score))
+    if columns := _columns_with_categories(y_score):
+        return np.array([_area(read(column)) for column in columns])
     scores = checks.reals("y_score", y_score)
     return _areas(read, scores) if scores.ndim == 2 else _area(read(scores))
+
+
+def _columns_with_categories(frame: Any) -> list[Any]:
+    """A data frame's columns if any holds ordered categories, which a matrix would not keep."""
+    if not (hasattr(frame, "columns") and hasattr(frame, "dtypes")):
+        return []
+    columns = [frame[name] for name in frame.columns]
+    return columns if any(map(checks.categories, columns)) else []
 
 
 def _plain_area(labels: Any, scores: Any, weights: Any, direction: Direction) -> float | None:

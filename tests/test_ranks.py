@@ -109,6 +109,14 @@ def test_columns_of_a_matrix():
         auc(labels, matrix)
 
 
+def test_classes_are_picked_and_categories_keep_their_order():
+    grades = pd.Categorical(["low", "mid", "mid", "high", "low"], ["low", "mid", "high"], True)
+    frame, labels = pd.DataFrame({"grade": grades, "size": [1, 3, 2, 4, 9]}), [*"aabbc"]
+    assert auc(labels, grades, pos_label="b", neg_label="a") == 7 / 8
+    assert auc(labels, frame, pos_label="b", neg_label="a").tolist() == [7 / 8, 3 / 4]
+    assert auc(np.array([0, 2, 1, 1]), np.array([1.0, 9, 2, 0]), pos_label=1, neg_label=0) == 1 / 2
+
+
 def test_large_input_is_untouched_and_needs_one_copy():
     rng = np.random.default_rng(2)
     labels, scores = rng.integers(2, size=300_000), rng.normal(size=300_000)

@@ -20,12 +20,14 @@ def parquet_files(name: str, folder: Path) -> list[Path]:
     found: dict[Path, Path] = {}
     for place in folder.resolve(), *folder.resolve().parents:
         _check_no_log(name, place)
+    _check_links(folder)
     for entry in LocalFileSystem().get_file_info(FileSelector(str(folder), recursive=True)):
         path = Path(entry.path)
-        if any(step[0] in "._" and "=" not in step for step in path.relative_to(folder).parts):
+        if any(map(_is_note, path.relative_to(folder).parts)):
             continue
         if entry.type == FileType.Directory:
             _check_no_log(name, path)
+            _check_links(path)
         elif _is_parquet(path) and (first := found.setdefault(path.resolve(), path)) != path:
             raise InputError(
                 f"{first} and {path} are one file, whose rows would count twice; remove the link"
@@ -42,6 +44,17 @@ def _check_no_log(name: str, place: Path) -> None:
                 f"{name} has files of {kind} (see {log}), which may hold rows that were deleted "
                 "or replaced; export its present rows to plain Parquet"
             )
+
+
+def _check_links(place: Path) -> None:
+    """Arrow passes over a broken link, such as one to a disk that is not mounted."""
+    for path in place.iterdir():
+        if not (path.exists() or _is_note(path.name)):
+            raise InputError(f"the link {path} leads nowhere; restore its rows, or remove it")
+
+
+def _is_note(name: str) -> bool:
+    return name[0] in "._" and "=" not in name
 
 
 def _is_parquet(path: Path) -> bool:

@@ -4,6 +4,7 @@ import csv
 import io
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice, takewhile
 from typing import TYPE_CHECKING
@@ -19,6 +20,7 @@ ALIGNED = "spaces"
 """Stands for the delimiter where any run of spaces and tabs parts two cells."""
 
 _SPACES = (ALIGNED, " ")
+_TITLE_LINES = 20
 
 csv.field_size_limit(BLOCK)
 
@@ -38,6 +40,11 @@ class Layout:
         misfits = sum(len(row) != len(self.header.cells) for row in self.rows)
         return 1 - misfits / max(len(self.rows), 1)
 
+    @property
+    def credible(self) -> bool:
+        """Whether the header is more than a title or a longer name with the right words in it."""
+        return self.delimiter not in _SPACES or self.fit >= 0.5
+
 
 def split(lines: Iterable[str], delimiter: str, *, strict: bool = False) -> "Reader":
     """The cells of each row."""
@@ -56,8 +63,7 @@ def find_layout(source: Source, names: Sequence[str]) -> Layout:
             layouts.append(_layout(source, lines, delimiter, names))
         except InputError as error:
             failures[delimiter] = error
-    # Words of a title, or of a longer name, also have spaces between them.
-    credible = [each for each in layouts if each.delimiter not in _SPACES or each.fit >= 0.5]
+    credible = [each for each in layouts if each.credible]
     if credible or not failures:
         return max(credible or layouts, key=lambda each: (each.fit, _headerless_width(each)))
     if "\0" in "".join(lines[:2]):
@@ -95,7 +101,8 @@ def _delimiters(source: Source, text: str) -> list[str]:
     spaces = (
         [ALIGNED] if any(gap in f"\n{text}" for gap in ("  ", "\t", "\n ", " \n", " \r")) else []
     )
-    spaces += [" "] if " " in text or source.delimiter else []
+    if (" " in text or source.delimiter) and not (spaces and source.headerless):
+        spaces.append(" ")
     if source.delimiter:
         return spaces
     others = [mark for mark in ";\t|" if mark in text]
@@ -116,12 +123,16 @@ def _layout(source: Source, lines: list[str], delimiter: str, names: Sequence[st
     header = find_header(source, list(split(lines, delimiter)), names)
     reader = split(lines, delimiter)
     list(islice(reader, header.row))
-    layout = Layout(delimiter, header, reader.line_num, _filled(reader))
-    if not _has_row_names(layout, quoted=all(x[0] == '"' for x in lines[header.row - 1 :][:2])):
-        return layout
-    remark = f"The header of {source.name} is one cell short, so each row begins with its name."
-    positions = [position + 1 for position in header.positions]
-    return replace(layout, header=Header(header.row, ["", *header.cells], positions, (remark,)))
+    above = reader.line_num
+    layout = Layout(delimiter, header, above, _filled(reader))
+    if _has_row_names(layout, quoted=all(line[0] == '"' for line in lines[above - 1 :][:2])):
+        remark = f"The header of {source.name} is one cell short, so each row begins with its name."
+        positions = [position + 1 for position in header.positions]
+        return replace(layout, header=Header(header.row, ["", *header.cells], positions, (remark,)))
+    if not layout.credible and above < _TITLE_LINES:
+        with suppress(InputError):
+            return _layout(source, ["\n"] * above + lines[above:], delimiter, names)
+    return layout
 
 
 def _has_row_names(layout: Layout, *, quoted: bool) -> bool:

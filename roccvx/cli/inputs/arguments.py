@@ -41,7 +41,8 @@ def complete(options: Namespace, parser: ArgumentParser) -> None:
 
 def _swallowed_file(options: Namespace, parser: ArgumentParser) -> str:
     """In ``--score a b FILE``, the list takes the file's name too."""
-    found = (getattr(options, name, None) for name in ("score", "positive", "negative", "group"))
+    names = "score", "positive", "negative", "group", "setting"
+    found = (getattr(options, name, None) for name in names)
     lists = [each for each in found if isinstance(each, list) and len(each) > 1]
     if not lists:
         parser.error("the table to read is missing; name a FILE")
@@ -192,13 +193,19 @@ def _points(parser: ArgumentParser) -> None:
     add("--fnr", metavar="COL", help="or of miss rates")
     add = group.add_argument
     add("--threshold", metavar="COL", help="column with each point's threshold")
+    add(
+        "--setting",
+        nargs="+",
+        metavar="COL",
+        help="columns with each point's setting, where the detector has several parameters",
+    )
     add("--percent", action="store_true", help="the rates run from 0 to 100, with no %% sign")
     for name in "negative", "positive":
         add(
             f"--n-{name}",
-            type=values.whole(1),
+            type=_as_size,
             metavar="N",
-            help=f"number of {name} cases behind the points, for intervals",
+            help=f"number of {name} cases behind the points, or a column with each point's own",
         )
     _by(group)
 
@@ -276,6 +283,11 @@ def _as_directions(text: str) -> list[str]:
     if not {*(ways := text.lower().replace(" ", "").split(","))} <= {"higher", "lower"}:
         raise ArgumentTypeError(f"{text!r} is not a direction; write higher or lower")
     return ways
+
+
+def _as_size(text: str) -> int | str:
+    """A number of cases, or the name of a column."""
+    return text if any(map(str.isalpha, text)) else values.whole(1)(text)
 
 
 def _as_title(text: str) -> str:

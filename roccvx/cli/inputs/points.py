@@ -16,11 +16,13 @@ from roccvx.cli.inputs import columns
 from roccvx.cli.inputs.detector import Detector, Study
 from roccvx.errors import InputError
 
+_KEYWORDS = ("fpr", "tpr", "thresholds", "n_negative", "n_positive", "settings")
+
 
 def read(source: Source, options: Namespace) -> Study:
     """One detector, or one for each subgroup: points of different curves are not pooled."""
-    sizes = options.n_negative, options.n_positive
-    if sizes.count(None) == 1:
+    sizes = {"n_negative": options.n_negative, "n_positive": options.n_positive}
+    if [*sizes.values()].count(None) == 1:
         raise InputError("--n-negative and --n-positive go together; pass both or neither")
     high, wanted = 1, "a rate from 0 to 1; pass --percent if the rates run to 100"
     if options.percent:
@@ -33,21 +35,38 @@ def read(source: Source, options: Namespace) -> Study:
     }
     if options.threshold:
         readers["thresholds"] = NumberReader(options.threshold)
-    table = Table([source], readers)
+    for key, size in sizes.items():
+        if isinstance(size, str):
+            readers[key] = NumberReader(size, low=1, whole=True, wanted="a number of cases")
+    settings = {f"setting {column}": NameReader(column) for column in options.setting or ()}
+    table = Table([source], readers | settings)
     data = table.read()
     for key, complement in ("fpr", options.specificity), ("tpr", options.fnr):
         rates = _fractions(table, key, data[key], high)
         data[key] = 1 - rates if complement else rates
 
+    if settings:
+        data["settings"] = _settings(settings, data)
+
     percent = "thresholds" in data and table.in_percent("thresholds")
     detectors = []
     for subgroup, where in columns.split_or_all(table, data):
-        points: Any = {key: data[key][where] for key in ("fpr", "tpr", "thresholds") if key in data}
-        fit = partial(roccvx.fit_points, **points, n_negative=sizes[0], n_positive=sizes[1])
-        known = sizes if options.n_negative else None
+        points: Any = sizes | {key: data[key][where] for key in data.keys() & _KEYWORDS}
+        fit = partial(roccvx.fit_points, **points)
+        shared = options.n_negative and not data.keys() & sizes
+        known = (options.n_negative, options.n_positive) if shared else None
         name = options.threshold or "score"
         detectors.append(Detector(name, subgroup, fit, sizes=known, percent=percent))
     return Study(table, detectors)
+
+
+def _settings(readers: dict[str, NameReader], data: dict[str, Numbers]) -> Numbers:
+    """Each row's setting: the cell of one column, or "blur = 2, size = 3" from several."""
+    cells = [
+        [f"{reader.column} = " * (len(readers) > 1) + reader.names[code] for code in data[key]]
+        for key, reader in readers.items()
+    ]
+    return np.array([", ".join(row) for row in zip(*cells, strict=True)], dtype=object)
 
 
 def _fractions(table: Table, key: str, rates: Numbers, high: int) -> Numbers:

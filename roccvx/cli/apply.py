@@ -21,6 +21,7 @@ from roccvx.errors import InputError
 _DECISIONS = np.array(["negative", "positive", "undecided"], dtype=object)
 """By what a rule predicts: 0, 1, or -1 in a grey zone."""
 
+_FEWEST_SUMMED = 5
 _FORMATS: dict[str, Format] = {
     **dict.fromkeys([".csv", ".tsv", ".txt"], "text"),
     **dict.fromkeys([".xlsx", ".xlsm"], "workbook"),
@@ -55,6 +56,10 @@ def run(options: Namespace) -> None:
                 "lies past a detection limit, and could be on either side of the threshold; "
                 f"measure it, or {remedy}"
             )
+        remarks = table.remarks_on_reading
+        if not rules.order and _ends_in_total(data["score"][:, 0]):
+            certain[-1] = False
+            remarks.append(f"Row {data[ROW][-1]} is the total of the others, and has no decision.")
         cells = np.full(data[ROW][-1] + 1, "", dtype=object)
         cells[data[ROW][certain]] = _DECISIONS[decisions[certain]]
         if options.output:
@@ -62,7 +67,7 @@ def run(options: Namespace) -> None:
                 table.copy_with_column(options.column, cells.tolist(), file)
         else:
             table.copy_with_column(options.column, cells.tolist(), sys.stdout.buffer)
-    for remark in table.remarks_on_reading:
+    for remark in remarks:
         warn(remark)
     counts = {_DECISIONS[each]: np.count_nonzero(decisions[certain] == each) for each in (1, 0, -1)}
     counts["left empty"] = table.n_dropped + np.count_nonzero(~certain)
@@ -113,6 +118,14 @@ def _decided(
         for end in range(ranges.shape[1]):
             decisions[where, end] = point.predict(ranges[where, end])
     return decisions[:, 0], decisions[:, 0] == decisions[:, -1]
+
+
+def _ends_in_total(scores: Numbers) -> bool:
+    """Whether the last score is the sum of the others, among too many for a coincidence."""
+    last, others = float(scores[-1]), scores[:-1].astype(np.float64)
+    if not (np.isfinite(scores).all() and np.isclose(last, others.sum(), rtol=1e-6, atol=0)):
+        return False
+    return bool(np.unique(others).size >= _FEWEST_SUMMED and abs(last) > np.abs(others).max())
 
 
 def _check_fractions(table: Table, unsigned: Numbers | float | None) -> None:

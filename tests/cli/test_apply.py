@@ -86,6 +86,14 @@ def test_a_lone_column(cli, rule, cell, delimiter):
     assert table == f"x{delimiter}decision\n{cell}{delimiter}positive\n"
 
 
+def test_a_row_of_totals_gets_no_decision(cli, rule):
+    table = "id,crp\na,1.5\nb,7\nc,2\nd,3\ne,9\n"
+    assert decisions(cli, table + "Total,22.5\n", "--pooled")[-2:] == ["positive", ""]
+    assert "Row 7 is the total of the others" in cli.err
+    assert decisions(cli, table + "f,22.6\n", "--pooled")[-1] == "positive"
+    assert decisions(cli, "id,crp\na,3\nb,4\nc,7\n", "--pooled")[-1] == "positive"
+
+
 def test_a_workbook_keeps_its_formulas_styles_and_other_sheets(cli, rule):
     book = openpyxl.Workbook()
     book.active["A1"] = "notes"

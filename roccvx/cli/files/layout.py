@@ -116,7 +116,7 @@ def _delimiters(source: Source, text: str) -> list[str]:
 
 def _layout(source: Source, lines: list[str], delimiter: str, names: Sequence[str]) -> Layout:
     if source.headerless:
-        comments = len(list(takewhile(lambda line: line.startswith("#"), lines)))
+        comments = len(list(takewhile(lambda line: line.startswith(("#", "sep=")), lines)))
         rows = _filled(split(lines[comments:], delimiter))
         header = replace(find_header(source, rows, names), row=comments)
         return Layout(delimiter, header, comments, rows)

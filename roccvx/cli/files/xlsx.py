@@ -62,7 +62,8 @@ class _Package:
         self.index = {sheet.getAttribute("name"): n for n, sheet in enumerate(sheets)}[title]
         link = {key.rpartition(":")[2]: x for key, x in sheets[self.index].attributes.items()}["id"]
         self.sheet_name = self._links(self.book_name, "worksheet")[link]
-        self.table_name, self.table = "", None
+        self.table_name = ""
+        self.table: Any = None
         for name in self._links(self.sheet_name, "table").values():
             if _Range.of((table := self._parsed(name)).getAttribute("ref")).holds(header):
                 self.table_name, self.table = name, table

@@ -8,6 +8,7 @@ def test_a_chosen_job_writes_its_rows_and_missing_peers_are_named(tmp_path, monk
     for module in benchmark, jobs, peers:
         monkeypatch.setattr(module, "version", {"scikit-learn": "1"}.get)
     monkeypatch.setattr(timing, "MOST_ROUNDS", 1)
+    monkeypatch.setattr(timing, "WARM_UP_SECONDS", 0)
     benchmark.main(["--quick", "--output", str(tmp_path / "speed.md"), "auc", "delong"])
     text = (tmp_path / "speed.md").read_text()
     assert "skipped: scors, polars-ds, rapidstats" in text

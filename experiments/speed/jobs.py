@@ -16,6 +16,8 @@ from experiments.speed.timing import Call, Row, labelled, peak_megabytes, power,
 
 RESAMPLES = 2000
 
+_CI_COORDS = f'ci.coords(curve(s), "best", best.policy = "random", boot.n = {RESAMPLES})'
+
 
 def auc(most: int) -> Iterator[Row]:
     for rows, target in (10**2, 2), (10**4, 3), (10**6, 4), (10**7, 4):
@@ -82,24 +84,30 @@ def curves(most: int) -> Iterator[Row]:
 
 
 def bootstrap(most: int) -> Iterator[Row]:
-    proc = f'ci.coords(curve(s), "best", best.policy = "random", boot.n = {RESAMPLES})'
+    """Each peer is timed once for a size, and stands against every method."""
+    import cvxpy
+
+    huber = roccvx.RocSpline(knots=3, loss=cvxpy.huber)
+    methods = {
+        **{f'`"{name}"`': (name, 3) for name in ("roc_spline", "density_spline", "binormal")},
+        "`RocSpline(knots=3, loss=cvxpy.huber)`": (huber, 0.5),
+    }
     cutpointr = (
         'cutpointr(s, y, pos_class = 1, direction = ">=", method = oc_youden_kernel, '
         f"boot_runs = {RESAMPLES}, silent = TRUE)"
     )
-    for package, code, rows, needs, target in (
-        ("pROC", proc, 1000, 0, 4),
-        ("pROC", proc, 20_000, 10**6, 50),
-        ("cutpointr", cutpointr, 1000, 10**6, None),
+    for package, code, rows, needs, entrants in (
+        ("pROC", _CI_COORDS, 1000, 0, {"default": ("auto", 9), **methods}),
+        ("pROC", _CI_COORDS, 20_000, 10**6, {"default": ("auto", 80)}),
+        ("cutpointr", cutpointr, 1000, 10**6, {"default": ("auto", None)}),
     ):
         if version(package) and needs <= most:
             data = labelled(rows)
-            yield _against_r(
-                f"default `fit`, {RESAMPLES:,} resamples, a point's intervals, {power(rows)} rows",
-                partial(_point_intervals, *data),
-                (package, code, *data),
-                target,
-            )
+            theirs = r_milliseconds(package, code, *data)
+            for name, (method, target) in entrants.items():
+                ours = race({"roccvx": partial(_point_intervals, *data, method)})["roccvx"]
+                job = f"{name} `fit`, {RESAMPLES:,} resamples, a point's intervals"
+                yield Row(f"{job}, {power(rows)} rows", ours, package, theirs, target)
 
 
 def bootstrap_auc(most: int) -> Iterator[Row]:
@@ -131,6 +139,27 @@ def start_up(most: int) -> Iterator[Row]:
     numpy = {"`import numpy`": _python("import numpy")}
     yield _duel("`import roccvx`", _python("import roccvx"), numpy, 1 / 1.5)
     yield _duel("`roccvx --help`", _roccvx("--help"), numpy, 1 / 2)
+    first = "import roccvx; roccvx.auc([0, 1] * 50, range(100))"
+    yield _duel("`import roccvx` and a first `auc`, 1e2 rows", _python(first), numpy, 1 / 2)
+
+
+def cold_start(most: int) -> Iterator[Row]:
+    """Whole processes on a small file, each with its intervals."""
+    if not version("pROC"):
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "scores.csv").as_posix()
+        np.savetxt(path, np.column_stack(labelled(100)), "%g", ",", header="y,s", comments="")
+        script = (
+            f'library(pROC); table <- read.csv("{path}"); s <- table$s; '
+            'curve <- function(x) roc(table$y, x, levels = c(0, 1), direction = "<"); ' + _CI_COORDS
+        )
+        targets = {"auc": 1 / 0.7, "analyze": 1 / 1.4}
+        calls = {name: _roccvx(name, path, "--label", "y", "--score", "s") for name in targets}
+        times = race({**calls, "R": _command("Rscript", "--vanilla", "-e", script)})
+    for name, target in targets.items():
+        job = f"`roccvx {name}` from a cold start, 1e2 rows"
+        yield Row(job, times[name], "`Rscript` with pROC's `ci.coords`", times["R"], target)
 
 
 def analyze(most: int) -> Iterator[Row]:
@@ -175,7 +204,7 @@ JOBS = {
     job.__name__: job
     for job in (
         *(auc, auc_shapes, auc_matrix, curves, bootstrap, bootstrap_auc),
-        *(delong, start_up, analyze, scaling),
+        *(delong, start_up, cold_start, analyze, scaling),
     )
 }
 
@@ -208,8 +237,9 @@ def _point(labels: np.ndarray, scores: np.ndarray, method: str) -> object:
     return roccvx.fit(labels, scores, method=method).operating_point(roccvx.Youden())
 
 
-def _point_intervals(labels: np.ndarray, scores: np.ndarray) -> object:
-    return roccvx.fit(labels, scores).bootstrap(RESAMPLES, rng=0).operating_point(roccvx.Youden())
+def _point_intervals(labels: np.ndarray, scores: np.ndarray, method: object) -> object:
+    curve = roccvx.fit(labels, scores, method=method)
+    return curve.bootstrap(RESAMPLES, rng=0).operating_point(roccvx.Youden())
 
 
 def _python(*arguments: str) -> Call:

@@ -12,7 +12,7 @@ import numpy as np
 from experiments.speed.timing import Call
 
 R_PACKAGES = ("pROC", "cutpointr", "mgcv")
-PYTHON_PACKAGES = ("scikit-learn", "scors", "polars-ds", "rapidstats", "pandas")
+PYTHON_PACKAGES = ("scikit-learn", "scors", "polars-ds", "rapidstats", "pandas", "fairlearn")
 
 _R_CLOCK = """
 suppressMessages(library({package}))

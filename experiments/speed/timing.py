@@ -14,6 +14,9 @@ Call = Callable[[], object]
 BATCH_SECONDS = 0.02
 """Quick calls are repeated for this long, so that the clock's own cost vanishes."""
 
+WARM_UP_SECONDS = 0.2
+"""Long enough for a loop of small calls to have loaded its compiled kernels."""
+
 PATIENCE_SECONDS = 2.0
 """Rounds go on for about this long, within the limits below."""
 
@@ -61,7 +64,7 @@ def labelled(rows: int, prevalence: float = 0.5) -> tuple[np.ndarray, np.ndarray
 
 def race(calls: Mapping[str, Call]) -> dict[str, float]:
     """Each call's median milliseconds, after a warm-up, taking turns so that drift hits all."""
-    laps = [{name: _seconds(call, 1) for name, call in calls.items()}]
+    laps = [{name: _warmed(call) for name, call in calls.items()}]
     deadline = time.perf_counter() + PATIENCE_SECONDS
     while len(laps) <= (MOST_ROUNDS if time.perf_counter() < deadline else FEWEST_ROUNDS):
         repeats = {name: math.ceil(BATCH_SECONDS / last) for name, last in laps[-1].items()}
@@ -77,6 +80,15 @@ def peak_megabytes(call: Call) -> float:
         return tracemalloc.get_traced_memory()[1] / 1e6
     finally:
         tracemalloc.stop()
+
+
+def _warmed(call: Call) -> float:
+    """The seconds of the last of the calls that warm up."""
+    deadline = time.perf_counter() + WARM_UP_SECONDS
+    last = _seconds(call, 1)
+    while time.perf_counter() < deadline:
+        last = _seconds(call, 1)
+    return last
 
 
 def _seconds(call: Call, repeats: int) -> float:

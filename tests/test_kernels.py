@@ -88,6 +88,7 @@ print(*sorted(f.__name__ for f, d in roccvx.kernels._compiled.items() if d.signa
 
 def test_a_damaged_or_unwritable_cache_is_passed_over(tmp_path, monkeypatch):
     monkeypatch.setattr(kernels, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path))
     source = tmp_path / "doubling.py"
     source.write_text("def double(x):\n    return 2 * x\n")
 

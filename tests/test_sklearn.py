@@ -11,6 +11,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.metrics import get_scorer
 from sklearn.model_selection import (
     GridSearchCV,
     GroupKFold,
@@ -25,7 +26,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
-from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils.estimator_checks import estimator_checks_generator
 
 import roccvx
 from experiments import classifier
@@ -58,7 +59,11 @@ def threshold(labels, scores, **options):
     return roccvx.fit(labels, scores, **options).operating_point(COSTLY_MISS).threshold
 
 
-@parametrize_with_checks([tuned(criterion=roccvx.Youden(), cv=2)])
+@pytest.mark.parametrize(
+    ("estimator", "check"),
+    list(estimator_checks_generator(tuned(criterion=roccvx.Youden(), cv=2))),
+    ids=lambda value: getattr(value, "func", type(value)).__name__,
+)
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
@@ -144,12 +149,13 @@ def test_the_default_folds_keep_groups_whole_too():
 @pytest.mark.parametrize("routing", [False, True])
 def test_weights_and_groups_reach_a_pipeline_inside_a_search(routing):
     with config_context(enable_metadata_routing=routing):
-        scaler, last = StandardScaler(), LogisticRegression()
+        scaler, last, scorer = StandardScaler(), LogisticRegression(), get_scorer("accuracy")
         if routing:
             scaler.set_fit_request(sample_weight=False)
-            last.set_fit_request(sample_weight=True).set_score_request(sample_weight=True)
+            last.set_fit_request(sample_weight=True)
+            scorer.set_score_request(sample_weight=True)
         grid = {"logisticregression__C": [1]}
-        search = GridSearchCV(make_pipeline(scaler, last), grid, cv=GroupKFold(2))
+        search = GridSearchCV(make_pipeline(scaler, last), grid, scoring=scorer, cv=GroupKFold(2))
         model = tuned(search, cv=2, method="empirical")
         model.fit(X, Y, sample_weight=WEIGHTS, groups=np.arange(240) // 4)
     expected = LogisticRegression().fit(StandardScaler().fit_transform(X), Y, WEIGHTS)

@@ -67,6 +67,8 @@ def test_row_names_get_a_remark_and_decimal_commas_are_not_taken_for_them(cli):
         with_notes("a", '"quoted', "b", "c", 'at last"', "d"),
         with_notes("a", '"', "b", "c", '"', "d", row="{note};{y};{s}", header="note;y;s"),
         with_notes("a", '"', "b", "c", '"', "d", row="{y}  {s:5} {note}", header="y s note"),
+        with_notes(*'a"bc"d', row='{y},{s},"Lee, Ann",{note}', header="y,s,name,note"),
+        with_notes(*'a"bc"d', row='{note},"Lee, Ann",{y},{s}', header="note,name,y,s"),
         'note,y,s,more\na,0,1,a\n",0,2,a\nb,1,3,b\nc,1,0,c\nd,0,1,"\n',
     ],
 )

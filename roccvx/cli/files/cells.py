@@ -152,7 +152,7 @@ class ScoreReader(NumberReader):
             cells = cells.dictionary_decode()
         if pa.types.is_primitive(cells.type) or not _has_signs(cells := cells.cast(pa.string())):
             return *NumberReader.read(self, cells, delimiter), sides
-        cells = pc.utf8_trim(cells, _SPACES)
+        cells = pc.replace_substring_regex(pc.utf8_trim(cells, _SPACES), "^=([<>])", r"\1=")
         sides[_matching(cells, "^[<≤\uff1c]") & ~_matching(cells, "(?i)^<na>$")] = -1
         sides[_matching(cells, "^[>≥\uff1e]")] = 1
         bare = pc.replace_substring_regex(cells, "^[<>≤≥\uff1c\uff1e]=?", "")

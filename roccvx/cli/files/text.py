@@ -152,6 +152,8 @@ def _ragged(source: Source, layout: Layout, row: int, width: int, line: str) -> 
     expected = len(layout.header.cells)
     if width < expected:
         remedy = "complete the row, or pass --drop-missing to leave such rows out"
+    elif width == expected + 1 and line.endswith(layout.delimiter):
+        remedy = f"remove the {layout.delimiter!r} at its end, or end the header with one too"
     elif layout.delimiter == " " and "  " in f" {line} ":
         remedy = f"pass --delimiter {ALIGNED} if the columns are aligned"
     else:
@@ -211,7 +213,10 @@ def _check_rows(source: Source, layout: Layout) -> None:
 
 
 def _looks_like_row(line: str, layout: Layout) -> bool:
-    """Whether a line within a quoted cell would pass for a row, if quotes meant nothing."""
+    """Whether a line within a quoted cell would pass for a row, if stray quotes meant nothing."""
+    mark = r"\s" if layout.delimiter == ALIGNED else re.escape(layout.delimiter)
+    whole_cell = rf'(?<![^{mark}])"([^"]*)"(?![^{mark}\r\n])'
+    line = re.sub(whole_cell, lambda cell: re.sub(mark, "", cell[1]), line)
     cells = next(split([line.replace('"', "\0")], layout.delimiter))
     if len(cells) != len(layout.header.cells):
         return False

@@ -20,11 +20,11 @@ from roccvx.methods.method import Method, named
 from roccvx.operating.criterion import Criterion
 from roccvx.operating.search import search
 from roccvx.paths.areas import Span, Strip
-from roccvx.paths.polyline import Polyline
 from roccvx.uncertainty.delong import estimate, few_units
 from roccvx.uncertainty.influence import satterthwaite
 from roccvx.uncertainty.interval import Alternative, Comparison
 from roccvx.uncertainty.replicates import Batch, Replicates, Seed, batch_size, generator
+from roccvx.uncertainty.schemes import scheme
 from roccvx.uncertainty.significance import Hypothesis
 
 Statistic: TypeAlias = Criterion | Span | Mapping[str, Any]
@@ -131,10 +131,9 @@ def compare_curves(
         if isinstance(statistic, Criterion):
             curve.operating_point(statistic)  # refuses a target that is out of reach
         figure, cells = _figure(statistic, curve._cells), curve._cells
-        itself = Batch(0, curve._path, Polyline(cells.above), np.array([[cells.prevalence]]))
-        replicates = Replicates(
-            curve._fitter, cells, curve._chords, n_resamples, seed, n_jobs, batch=size
-        )
+        itself = Batch(curve._path, np.array([[cells.prevalence]]))
+        drawing = scheme("auto", chosen, curve._fitter, cells)
+        replicates = Replicates(drawing, curve._chords, n_resamples, seed, n_jobs, batch=size)
         return figure(itself).item(), replicates.run(progress).map(figure)
 
     (a, drawn_a), (b, drawn_b) = map(bootstrap, curves, seeds[[0, 0]] if paired else seeds)

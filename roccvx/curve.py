@@ -348,6 +348,8 @@ class Curve(Tabular):
         rng: "Seed" = None,
         n_jobs: int | None = None,
         progress: bool | None = None,
+        *,
+        method: str = "auto",
     ) -> "Bootstrap":
         """Refit the curve to stratified resamples, choosing the model again in each.
 
@@ -363,8 +365,10 @@ class Curve(Tabular):
         """
         from roccvx.uncertainty.bootstrap import Bootstrap
         from roccvx.uncertainty.replicates import Replicates
+        from roccvx.uncertainty.schemes import scheme
 
-        replicates = Replicates(self._fitter, self._cells, self._chords, n_resamples, rng, n_jobs)
+        chosen = scheme(method, self._method, self._fitter, self._cells)
+        replicates = Replicates(chosen, self._chords, n_resamples, rng, n_jobs)
         return Bootstrap(self._reader, replicates.run(progress))
 
     def model(self) -> "Model":

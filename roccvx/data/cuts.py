@@ -40,7 +40,24 @@ def cuts(above: Numbers, sizes: Floats, scale: Scale) -> Ints:
             if not (middles := _uneven(edges, above, sizes, scale)).size:
                 break
             edges = np.union1d(edges, middles)
+    while (middles := np.setdiff1d(_at_jumps(edges, above, sizes), edges)).size:
+        edges = np.union1d(edges, middles)
     return edges
+
+
+_JUMP, _JUMP_Z = 1.0, 2.0
+
+
+def _at_jumps(edges: Ints, above: Numbers, sizes: Floats) -> Ints:
+    """The middle step of each cell across which the odds of the labels jump."""
+    counts = -np.diff(above[:, edges]) * (sizes / above[:, 0])[:, None]  # (2, n_cells)
+    table = np.stack([counts[:, :-2], counts[:, 2:]])  # by neighbour, class and inner cell
+    log_odds_ratio = np.diff(np.diff(np.log(table + 0.5), axis=0)[0], axis=0)[0]
+    margins = table.sum(0).prod(0) * table.sum(1).prod(0)
+    pearson = table.sum((0, 1)) * (table[0, 0] * table[1, 1] - table[0, 1] * table[1, 0]) ** 2
+    cell = 1 + np.flatnonzero((abs(log_odds_ratio) > _JUMP) & (pearson > _JUMP_Z**2 * margins))
+    sums = edges[cell] + edges[cell + 1]
+    return np.asarray((sums + (sums < edges[-1])) // 2)
 
 
 def _uneven(edges: Ints, above: Numbers, sizes: Floats, scale: Steps) -> Ints:

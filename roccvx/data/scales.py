@@ -93,6 +93,10 @@ class Scale:
         """For each whole position, the threshold that a table of cut-offs shows."""
         return self.threshold(np.arange(self.size + 1))
 
+    def enclose(self, ends: Floats) -> Floats:
+        """The ends of a range of thresholds, moved out as far as no case changes sides."""
+        return ends
+
     def merged(self, cuts: Ints) -> "Scale":
         """The scale of the cells that lie between `cuts`."""
         return replace(self, size=cuts.size - 1)
@@ -279,6 +283,16 @@ class Steps(Scale):
 
     def cutoffs(self) -> Numbers:
         return self.orient(np.append(self.lows if self.exact else self.lows.astype(object), np.inf))
+
+    def enclose(self, ends: Floats) -> Floats:
+        """An end stays short of a tied score, as the population then has nothing in the gap."""
+        low, high = oriented = np.sort(self.orient(ends))
+        below, above = self.count_below(oriented) - [1, 0]
+        if below < 0 or not self.tied[below]:
+            low = min(low, float(self.highs[below])) if below >= 0 else -np.inf
+        if above == self.size or not self.tied[above]:
+            high = max(high, float(self.lows[above])) if above < self.size else np.inf
+        return np.sort(self.orient(np.array([low, high])))
 
     def merged(self, cuts: Ints) -> "ScoreCells":
         edges = self.gap(cuts).astype(np.float64)

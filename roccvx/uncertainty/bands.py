@@ -25,13 +25,6 @@ _PROBES = 32
 _FINER = 8
 """The fitted curve is traced this much more finely."""
 
-_MARGIN = 1.5
-"""The band also holds the observed curve, by so many standard errors. Where a class's scores stop
-dead, a smooth fit and all its replicates run on past them."""
-
-_ALLOWANCE = 1.07
-"""For straying between the probes, and for the part of the bias that replicates do not show."""
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Band(Tabular):
@@ -75,13 +68,8 @@ def simultaneous(path: Path, replicates: Replicates, level: float, grid: Floats)
         )
 
     shift = np.quantile(replicates.map(stray) / 2, level, method="higher")
-    shift = max(_ALLOWANCE * shift, np.sqrt(-np.log(1 - level)))
     wanted = units[0] * to_angles(grid)
     low, high = (np.interp(wanted + by, x, y, left=0) + by for by in (-shift, shift))
-    if (cells := replicates.cells).kind == "scores":
-        x, y = units * to_angles(cells.rates[:, 0, ::-1])
-        low = np.minimum(low, np.interp(wanted - _MARGIN, x, y, left=0) - _MARGIN)
-        high = np.maximum(high, np.interp(wanted + _MARGIN, x, y) + _MARGIN)
     low, high = from_angles(np.stack([low, high]) / units[1])
     return Band(grid, np.where(grid == 1, 1.0, low), high, level, simultaneous=True)
 

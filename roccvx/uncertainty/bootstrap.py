@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from roccvx.arrays import Floats
 from roccvx.data import checks
+from roccvx.data.sample import Counts
 from roccvx.errors import InputError
 from roccvx.operating.criterion import Criterion, Prior, check_criterion
 from roccvx.operating.expected_gain import Bayes
@@ -19,10 +20,12 @@ from roccvx.operating.triage import check_triage
 from roccvx.paths.areas import Span, Strip
 from roccvx.paths.path import Path
 from roccvx.paths.polyline import Polyline
-from roccvx.uncertainty import bands, choices, limits, points
+from roccvx.uncertainty import bands, limits, points
 from roccvx.uncertainty.area import area_interval
 from roccvx.uncertainty.bands import Band
 from roccvx.uncertainty.decisions import GreyZoneInterval, with_band, zone_interval
+from roccvx.uncertainty.evaluation import evaluate_sample
+from roccvx.uncertainty.proportions import clopper_pearson
 from roccvx.uncertainty.interval import Interval
 from roccvx.uncertainty.points import PointInterval
 from roccvx.uncertainty.replicates import Batch, Replicates
@@ -72,7 +75,7 @@ class Bootstrap:
         level, point = _level(confidence_level), self._reader.best(criterion, prior)
         stated = criterion.stated_prior() if prior is None else prior
         return points.point_interval(
-            point, self._reader.path, self._replicates, self._applied(criterion), stated, level
+            point, self._reader.data, self._replicates, self._applied(criterion), stated, level
         )
 
     def grey_zone(
@@ -154,44 +157,36 @@ class Bootstrap:
         They are Clopper and Pearson's, on the observed counts. With groups or weights the number of
         cases is the effective one at this threshold, after Korn and Graubard.
         """
-        level, data, replicates = _level(confidence_level), self._reader.data, self._replicates
+        level, reader = _level(confidence_level), self._reader
         if checks.floats("threshold", threshold).ndim:
             raise InputError(f"threshold={threshold!r} is not one number; pass them one at a time")
-        value = checks.reals("threshold", [threshold])
-        position = self._reader.scale.locate(value)
-        fitted = self._reader.path.rates(position).ravel()
-        observed = Polyline(data.above).rates(data.scale.locate(value)).ravel()
-        sizes = replicates.sizes.effective
-        if data.units is not None:
-            drawn = replicates.map(lambda batch: batch.observed.rates(position)[..., 0].T)
-            sizes = observed * (1 - observed) / np.maximum(drawn.var(0), 1e-300)
-            sizes = np.where(observed % 1, sizes, replicates.sizes.independent)
-            sizes = sizes.clip(1, replicates.sizes.cases)
-        classes = zip(fitted.tolist(), observed, sizes, strict=True)
-        return Rates(*(limits.binomial(*figures, level) for figures in classes))
+        if reader.data.counted:
+            counted = evaluate_sample(reader.data, threshold, None, level)
+            return Rates(counted.fpr, counted.tpr)
+        position = reader.scale.locate(checks.reals("threshold", [threshold]))
+        drawn = self._replicates.map(lambda batch: batch.path.rates(position)[..., 0].T)
+        pairs = zip(reader.path.rates(position).ravel().tolist(), drawn.T, strict=True)
+        return Rates(*(limits.percentile(*pair, level) for pair in pairs))
 
     def out_of_sample(self, criterion: Criterion, confidence_level: float = 0.95) -> OutOfSample:
         """The rates and gain of each replicate's rule, on the cases that it left out."""
-        level, replicates, applied = (
-            _level(confidence_level),
-            self._replicates,
-            self._applied(criterion),
-        )
+        level, applied = _level(confidence_level), self._applied(criterion)
 
-        def table(batch: Batch) -> Floats:
-            left_out = Polyline(replicates.sample(batch.index, left_out=True).above)
-            rule = choices.choose(replicates, applied, batch)[1]
-            return np.hstack([*left_out.rates(rule), batch.prevalence])
+        def table(batch: Batch, left_out: Counts) -> Floats:
+            position, _ = batch.best(self._reader.scale, applied)
+            return np.hstack([*Polyline(left_out.above).rates(position), batch.prevalence])
 
-        fpr, tpr, prevalence = replicates.map(table).T
-        gain, (negatives, positives) = (
-            applied.gain(fpr, tpr, prevalence),
-            replicates.sizes.effective,
-        )
+        fpr, tpr, prevalence = self._replicates.out_of_bag(table).T
+        gain, sizes = applied.gain(fpr, tpr, prevalence), self._replicates.sizes.effective
+        rates = [
+            limits.spanning(
+                limits.percentile(mean := float(drawn.mean()), drawn, level),
+                clopper_pearson(mean, size, level),
+            )
+            for drawn, size in zip((fpr, tpr), sizes.tolist(), strict=True)
+        ]
         return OutOfSample(
-            limits.rate(float(fpr.mean()), fpr, level, negatives),
-            limits.rate(float(tpr.mean()), tpr, level, positives),
-            None if gain is None else limits.percentile(float(gain.mean()), gain, level),
+            *rates, None if gain is None else limits.percentile(float(gain.mean()), gain, level)
         )
 
     def auc(self, confidence_level: float = 0.95) -> Interval:
@@ -217,13 +212,9 @@ class Bootstrap:
     def tpr_at(self, fpr: ArrayLike, confidence_level: float = 0.95) -> Any:
         """An interval for the TPR at an FPR, or a list of them for an array."""
         level, wanted = _level(confidence_level), checks.floats("fpr", fpr, 0, 1)
-        negatives, positives = self._replicates.sizes.effective
-        # Under this FPR the negatives say nothing, so the curve may be anywhere lower.
-        blind = wanted.ravel() < limits.unseen(level, negatives) / 3
         drawn = self._replicates.map(lambda batch: batch.path.tpr_at(wanted.ravel()))
         fitted = self._reader.path.tpr_at(wanted.ravel())[0].tolist()
-        found = [limits.rate(*pair, level, positives) for pair in zip(fitted, drawn.T, strict=True)]
-        found = [replace(i, low=0.0) if b else i for i, b in zip(found, blind, strict=True)]
+        found = [limits.percentile(*pair, level) for pair in zip(fitted, drawn.T, strict=True)]
         return found if wanted.ndim else found[0]
 
     def band(

@@ -7,15 +7,13 @@ import numpy as np
 
 from roccvx import records
 from roccvx.arrays import Floats
+from roccvx.data.sample import Sample
 from roccvx.display import Tabular, flat, stacked
 from roccvx.operating.criterion import Criterion, Prior, resolve
-from roccvx.operating.expected_gain import Bayes
 from roccvx.operating.point import OperatingPoint, figures
-from roccvx.paths.path import Path
-from roccvx.paths.smooth import Smooth
-from roccvx.uncertainty import bands, choices, limits, tangency
+from roccvx.uncertainty import bands, limits
 from roccvx.uncertainty.interval import Interval
-from roccvx.uncertainty.replicates import Replicates
+from roccvx.uncertainty.replicates import Batch, Replicates
 
 _WORTH_A_NOTE = 0.025
 """A share of the replicates that can move an end of the usual interval."""
@@ -58,6 +56,12 @@ class PointInterval(Tabular):
     split: bool
     notes: tuple[str, ...]
     _rates: Floats = field(compare=False)
+    _thresholds: Floats | None = field(compare=False)
+
+    @property
+    def thresholds(self) -> Floats | None:
+        """Each replicate's threshold, infinite at a corner; None if the data has no thresholds."""
+        return None if self._thresholds is None else self._thresholds.copy()
 
     @property
     def replicates(self) -> Floats:
@@ -86,39 +90,38 @@ class PointInterval(Tabular):
 
 def point_interval(
     point: OperatingPoint,
-    path: Path,
+    data: Sample,
     replicates: Replicates,
     criterion: Criterion,
     prior: Prior | None,
     level: float,
 ) -> PointInterval:
-    """The intervals about a `point` that a criterion chose on a `path`."""
-    cells, sizes = replicates.cells, replicates.sizes.effective
-    if isinstance(criterion, Bayes) and isinstance(path, Smooth) and not replicates.fitter.presumes:
-        drawn = tangency.draw(replicates, criterion, path)
-    else:
-        drawn = choices.draw(replicates, criterion)
-    (fpr, tpr), scale = drawn.rates, cells.scale
-    values: dict[str, Any] = figures(fpr, tpr, resolve(prior, drawn.prevalence))
-    values["gain"] = drawn.gain
-    values["threshold"] = (
-        scale.threshold(drawn.rule).astype(float) if scale.has_thresholds else None
-    )
+    """The percentiles of each figure of the replicates' best points, about the data's `point`."""
+    scale = replicates.cells.scale
+
+    def table(batch: Batch) -> Floats:
+        position, rates = batch.best(scale, criterion)
+        return np.hstack([*rates, position, batch.prevalence])
+
+    fpr, tpr, position, prevalence = replicates.map(table).T
+    thresholds = scale.threshold(position).astype(float) if scale.has_thresholds else None
+    drawn: dict[str, Any] = figures(fpr, tpr, resolve(prior, prevalence))
+    drawn |= {"gain": criterion.gain(fpr, tpr, prevalence), "threshold": thresholds}
     found: dict[str, Any] = {
-        name: None if estimate is None else limits.percentile(estimate, values[name], level)
-        for name in values
+        name: None if estimate is None else limits.percentile(estimate, drawn[name], level)
+        for name in drawn
         for estimate in [getattr(point, name)]
     }
-    for name, size, tails in zip(("fpr", "tpr"), sizes, drawn.tails, strict=True):
-        found[name] = limits.rate(getattr(point, name), values[name], level, size, tails)
-    _follow_rates(found, point, criterion, cells.prevalence, level, sizes)
+    if interval := found["threshold"]:
+        low, high = replicates.scheme.enclose(data, np.array([interval.low, interval.high]))
+        found["threshold"] = replace(interval, low=float(low), high=float(high))
 
-    corners = np.mean(drawn.rule == 0), np.mean(drawn.rule == scale.size)
+    corners = np.mean(position == 0), np.mean(position == scale.size)
     shares = {
         "call everything positive": corners[0],
         "call nothing positive": corners[1],
         "have no point that meets the criterion, and give the nearest": np.mean(
-            ~criterion.met(fpr, tpr, drawn.prevalence)
+            ~criterion.met(fpr, tpr, prevalence)
         ),
     }
     notes = [f"{s:.0%} of resamples {what}." for what, s in shares.items() if s >= _WORTH_A_NOTE]
@@ -130,35 +133,9 @@ def point_interval(
         corner_share=float(sum(corners)),
         split=bool(split),
         notes=tuple(notes),
-        _rates=drawn.rates,
+        _rates=np.stack([fpr, tpr]),
+        _thresholds=thresholds,
     )
-
-
-def _follow_rates(
-    found: dict[str, Any],
-    point: OperatingPoint,
-    criterion: Criterion,
-    prevalence: float | None,
-    level: float,
-    sizes: Floats,
-) -> None:
-    """Complement the rates' intervals, and let what follows from them allow for unseen errors."""
-    found["sensitivity"] = found["tpr"]
-    for name, other in ("specificity", found["fpr"]), ("fnr", found["tpr"]):
-        found[name] = replace(
-            other, estimate=1 - other.estimate, low=1 - other.high, high=1 - other.low
-        )
-    unseen = limits.unseen(level, sizes)
-    fpr = np.array([max(point.fpr, min(unseen[0], found["fpr"].high)), point.fpr])
-    tpr = np.array([point.tpr, min(point.tpr, max(1 - unseen[1], found["tpr"].low))])
-    if point.constant is not None:
-        return
-    worse: dict[str, Any] = figures(fpr, tpr, point.prevalence)
-    worse["gain"] = criterion.gain(fpr, tpr, prevalence)
-    for name in "gain", "precision", "npv", "lr_positive", "lr_negative":
-        if interval := found[name]:
-            ends = np.append(worse[name], [interval.low, interval.high])
-            found[name] = replace(interval, low=float(np.nanmin(ends)), high=float(np.nanmax(ends)))
 
 
 def _split(fpr: Floats, tpr: Floats) -> str | None:

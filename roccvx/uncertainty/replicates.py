@@ -11,15 +11,20 @@ import numpy as np
 from roccvx.arrays import Bools, Floats
 from roccvx.data import checks
 from roccvx.data.sample import Counts, Sample
+from roccvx.data.scales import Scale
 from roccvx.errors import InputError
+from roccvx.operating import search
+from roccvx.operating.criterion import Criterion
 from roccvx.paths.path import Path
-from roccvx.paths.polyline import Polyline
-from roccvx.selection.fitter import Fitter
-from roccvx.uncertainty.resampling import resampler
+from roccvx.uncertainty.posterior import SLIVER
+from roccvx.uncertainty.schemes import Percentile
 
 Seed: TypeAlias = int | np.random.Generator | np.random.SeedSequence | None
 
 LEAST_RESAMPLES, MOST_RESAMPLES = 2, 1_000_000
+
+MOST_OUT_OF_BAG = 500
+"""So many resamples settle a mean over the cases left out, and each needs a fit of its own."""
 
 _BATCH, _BATCH_CELLS = 250, 2**18
 """A batch has at most so many replicates, and so many cells in all. That bounds working memory."""
@@ -33,12 +38,17 @@ _PATIENCE = 1.0
 
 @dataclass(frozen=True, eq=False)
 class Batch:
-    """Some replicates, as fitted and as counted, and their shares of positives as a column."""
+    """Some replicates' curves, and their shares of positives as a column."""
 
-    index: int
     path: Path
-    observed: Polyline
     prevalence: Floats
+
+    def best(self, scale: Scale, criterion: Criterion) -> tuple[Floats, Floats]:
+        """Each curve's best rule: its position as a column, and its rates of shape (2, batch, 1)."""
+        latent = search.search(self.path, scale, criterion, self.prevalence)
+        position = search.rule(self.path, scale, criterion, self.prevalence, latent)
+        beyond = abs(position - scale.size / 2) >= scale.size / 2 - 2 * SLIVER
+        return np.where(beyond, position.round(), position), self.path.rates(position)
 
 
 class Replicates:
@@ -46,8 +56,7 @@ class Replicates:
 
     def __init__(
         self,
-        fitter: Fitter,
-        cells: Sample,
+        scheme: Percentile,
         chords: Bools,
         count: int,
         rng: Seed,
@@ -55,57 +64,62 @@ class Replicates:
         *,
         batch: int | None = None,
     ) -> None:
-        self.fitter, self.cells, self.chords = fitter, cells, chords
-        self.resampler = resampler(cells, fitter.path)
-        self.sizes = self.resampler.sizes
+        self.scheme, self.cells, self.chords = scheme, scheme.cells, chords
+        self.sizes = scheme.resampler.sizes
         self.count = checks.whole("n_resamples", count, LEAST_RESAMPLES, MOST_RESAMPLES)
         self.threads = 1 if n_jobs is None else _threads(n_jobs)
         self.entropy = generator(rng).integers(2**63, size=2).tolist()
-        self.batch = batch or batch_size(cells)
+        self.batch = batch or batch_size(self.cells)
         self.progress: bool | None = None
         self.kept: list[Batch] = []
 
     def run(self, progress: bool | None) -> "Replicates":
         """Fit every replicate now, if they are few enough to keep."""
         self.progress = progress
-        if self.fitter.path.nbytes * self.count <= _KEPT_BYTES:
-            self.kept = list(self._each(self._fit))
+        if self.scheme.fitter.path.nbytes * self.count <= _KEPT_BYTES:
+            self.kept = list(self._each(self._fit, self.count))
         return self
 
     def map(self, figure: Callable[[Batch], Any]) -> Floats:
         """A figure of every batch, joined along the first axis."""
         if self.kept:
             return np.concatenate([figure(batch) for batch in self.kept])
-        return np.concatenate(list(self._each(lambda index: figure(self._fit(index)))))
+        return np.concatenate(list(self._each(lambda *job: figure(self._fit(*job)), self.count)))
 
-    def sample(self, index: int, *, left_out: bool = False) -> Counts:
-        """The cases that a batch drew, or those that it left out."""
-        size = min(self.batch, self.count - index * self.batch)
-        draw = self.resampler.left_out if left_out else self.resampler.resample
-        return draw(self._rng(index, 0), size)
+    def out_of_bag(self, figure: Callable[[Batch, Counts], Any]) -> Floats:
+        """The same for fits to plain resamples, each with the cases that it left out."""
+        resampler = self.scheme.resampler
+
+        def job(index: int, size: int) -> Any:
+            left_out, rng = resampler.left_out(self._rng(index, 0), size), self._rng(index, 1)
+            path = self.scheme.of_resamples(resampler.resample(self._rng(index, 0), size), rng)
+            return figure(Batch(path.with_chords(self.chords), resampler.prevalence(rng, size)), left_out)
+
+        return np.concatenate(list(self._each(job, min(self.count, MOST_OUT_OF_BAG))))
 
     def _rng(self, index: int, stream: int) -> np.random.Generator:
         return np.random.default_rng([*self.entropy, index, stream])
 
-    def _fit(self, index: int) -> Batch:
-        drawn, rng = self.sample(index), self._rng(index, 1)
-        prevalence = self.resampler.prevalence(rng, drawn.batch)
-        path = self.fitter.refit(drawn, rng).with_chords(self.chords)
-        return Batch(index, path, Polyline(drawn.above), prevalence)
+    def _fit(self, index: int, size: int) -> Batch:
+        rng = self._rng(index, 1)
+        prevalence = self.scheme.resampler.prevalence(rng, size)
+        path = self.scheme.curves(self._rng(index, 0), rng, size)
+        return Batch(path.with_chords(self.chords), prevalence)
 
-    def _each(self, job: Callable[[int], Any]) -> Iterator[Any]:
-        indices = range(-(-self.count // self.batch))
+    def _each(self, job: Callable[[int, int], Any], count: int) -> Iterator[Any]:
+        """The job's result for the index and the size of each batch."""
+        sizes = [min(self.batch, count - first) for first in range(0, count, self.batch)]
         pool = ThreadPoolExecutor(self.threads)
         try:
-            results = map(job, indices) if self.threads == 1 else pool.map(job, indices)
-            yield from results if self.progress is False else self._shown(results)
+            results = (map if self.threads == 1 else pool.map)(job, range(len(sizes)), sizes)
+            yield from results if self.progress is False else self._shown(results, count)
         finally:  # also on Ctrl-C, which then waits for no more than the batches under way
             pool.shutdown(cancel_futures=True)
 
-    def _shown(self, results: Iterator[Any]) -> Iterator[Any]:
+    def _shown(self, results: Iterator[Any], count: int) -> Iterator[Any]:
         from roccvx.uncertainty.progress import bar
 
-        with bar(self.count, forced=bool(self.progress), delay=_PATIENCE) as advance:
+        with bar(count, forced=bool(self.progress), delay=_PATIENCE) as advance:
             for result in results:
                 advance(self.batch)
                 yield result

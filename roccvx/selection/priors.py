@@ -1,0 +1,40 @@
+"""The priors among which the evidence chooses."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from roccvx.arrays import Floats
+from roccvx.data import axes
+from roccvx.data.sample import Sample
+from roccvx.selection.families import Prior
+
+TAUT, SLACK = 0.4, 0.012
+"""Two tensions. The greater levels the log ratio off where cases are sparse, as that of a real
+detector often does."""
+
+BY_SCORE = [
+    Prior(axes.johnson, 2, TAUT, -2),
+    Prior(axes.johnson, 3, SLACK, 0),
+    Prior(axes.score, 2, TAUT, -1),
+    Prior(axes.score, 2, SLACK, -1),
+]
+"""Most scores are near Gaussian after some transform, which makes the log ratio a parabola."""
+
+BY_RANK = [Prior(axes.rank, 2, 0.2, -2.5), Prior(axes.tails, 3, SLACK, -2.5)]
+"""For ratings, and for scores that suit no transform."""
+
+OF_DENSITIES = [Prior(axes.johnson, 3, SLACK, -2), Prior(axes.score, 3, TAUT, 0)]
+"""Smoothing pulls both towards Gaussians. Johnson's axis was chosen to suit these very scores."""
+
+
+def of_ratios(sample: Sample) -> list[Prior]:
+    """Those for a sample's log ratio."""
+    return BY_RANK + BY_SCORE * axes.has_scores(sample)
+
+
+def with_axes(sample: Sample, priors: Sequence[Prior]) -> list[tuple[Prior, Floats]]:
+    """Each prior, with its transform at the cells' edges and midpoints."""
+    halves = np.arange(2 * sample.scale.size + 1) / 2
+    found = {f: f(sample, halves) for f in {prior.transform for prior in priors}}
+    return [(prior, found[prior.transform]) for prior in priors]

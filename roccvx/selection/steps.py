@@ -1,0 +1,146 @@
+"""Steps in the likelihood ratio, where a smooth fit cannot follow the labels.
+
+A *block* is a run of cells with one probability of a positive, which has Jeffreys' prior. Blocks
+may replace any parts of the smooth fit, and each end of one is a change point, rare under the
+prior. This is a product partition model, so two recursions sum over all ways to place them.
+
+References
+----------
+Barry and Hartigan (1992), "Product partition models for change point problems", Annals of
+Statistics 20, 260-279.
+Fearnhead (2006), "Exact and efficient Bayesian inference for multiple changepoint problems",
+Statistics and Computing 16, 203-213.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import betaln
+
+from roccvx.arrays import Floats, Ints
+
+ANY_BLOCKS = -2.0
+"""The log prior weight of every placement of blocks, against that of the smooth fit alone."""
+
+CHANGE_POINTS = 0.03
+"""The prior rate of change points along `u`, over the root of the number of cases."""
+
+OPTIMISM = 2.0
+"""What the smooth fit's log likelihood is charged for each degree of freedom, as its evidence is."""
+
+SUPPORT_ENDS = 1.0
+"""The prior weight, beside Jeffreys', that a class never occurs in a block at either end."""
+
+_JEFFREYS = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Blocks:
+    """The posterior of the blocks, for one table of counts. A block runs from edge i to edge j.
+
+    Attributes
+    ----------
+    counts : array of shape (2, n_edges, n_edges)
+        Each class's cases in each block.
+    unbounded : array of shape (n_edges, n_edges)
+        The probability that both classes can occur in a block, if it is one.
+    log_ratios : array of shape (n_edges, n_edges)
+        Each block's marginal log likelihood, less that of the smooth fit on the same cells.
+    log_change : array of shape (n_edges,)
+        The log prior weight of a change point at each edge.
+    starts, ends : arrays of shape (n_edges,)
+        The log weight of all placements up to each edge, given that a block starts, or ends, there.
+        ``ends[0]`` stands for no block at all.
+    log_prior : float
+        As `ANY_BLOCKS`.
+    """
+
+    counts: Floats
+    unbounded: Floats
+    log_ratios: Floats
+    log_change: Floats
+    starts: Floats
+    ends: Floats
+    log_prior: float
+
+    @classmethod
+    def against(
+        cls, counts: Floats, probabilities: Floats, leverage: Floats, u: Floats, log_prior: float
+    ) -> "Blocks":
+        """The posterior, given a smooth fit.
+
+        counts, probabilities : shape (2, n_cells)
+        leverage : shape (n_cells,), the degrees of freedom that the fit spends on each cell
+        u : shape (n_edges,)
+        """
+        smooth = (counts * np.log(probabilities)).sum(0) - OPTIMISM * leverage
+        below = np.pad(np.vstack([counts, smooth]).cumsum(1), [(0, 0), (1, 0)])
+        within = below[:, None] - below[..., None]
+        blocks = np.triu_indices(u.size, 1)
+        negatives, positives = within[0][blocks], within[1][blocks]
+        jeffreys = betaln(negatives + _JEFFREYS, positives + _JEFFREYS) - np.log(np.pi)
+        at_end = (blocks[0] == 0) | (blocks[1] == u.size - 1)
+        pure = at_end & (np.minimum(negatives, positives) <= 0)
+        marginal = jeffreys.copy()
+        marginal[pure] = np.log(np.exp(jeffreys[pure]) + SUPPORT_ENDS)
+
+        log_ratios, unbounded = np.full((u.size, u.size), -np.inf), np.ones((u.size, u.size))
+        log_ratios[blocks] = marginal - within[2][blocks]
+        unbounded[blocks] = np.exp(jeffreys - marginal)
+        rate = CHANGE_POINTS * np.sqrt(counts.sum())
+        log_change = np.pad(np.log(rate * (u[2:] - u[:-2]) / 2), 1)
+        sums = _forward(log_ratios, log_change)
+        return cls(within[:2].clip(0), unbounded, log_ratios, log_change, *sums, log_prior)
+
+    def mean(self) -> tuple[Floats, float]:
+        """Each class's posterior probability in each cell, counting only blocks; and their number.
+
+        The array has shape (2, n_cells), and what it lacks of 1 is left to the smooth fit.
+        """
+        later = _forward(self.log_ratios[::-1, ::-1].T, self.log_change[::-1])[0][::-1]
+        total = np.logaddexp.reduce(self._last_ends)
+        posterior = np.exp(self.starts[:, None] + self.log_ratios + later + self.log_prior - total)
+        cases = self.counts + _JEFFREYS
+        weighted = cases * (posterior / cases.sum(0))
+        opened, closed = weighted.sum(2), weighted.sum(1)
+        return (opened - closed).cumsum(1)[:, :-1].clip(0, 1), float(posterior.sum())
+
+    def draw(self, rng: np.random.Generator, above: Floats, probabilities: Floats) -> None:
+        """Draw blocks for each replicate, from the last one back, into its `probabilities`.
+
+        above : shape (2, n_replicates, n_edges), each replicate's cases in or past each cell
+        probabilities : shape (2, n_replicates, n_cells), NaN where no block lies
+        """
+        edges, rows = np.arange(self.ends.size), np.arange(above.shape[1])
+        end = _categorical(rng, self._last_ends[None].repeat(rows.size, axis=0))
+        while (rows := rows[end > 0]).size:
+            end = end[end > 0]
+            start = _categorical(rng, self.starts + self.log_ratios.T[end])
+            prior = rng.standard_gamma(_JEFFREYS, (2, rows.size))
+            prior *= rng.random(rows.size) < self.unbounded[start, end]
+            cases = above[:, rows, start] - above[:, rows, end] + prior + 1e-300
+            row, cell = np.nonzero((start[:, None] <= edges[:-1]) & (edges[:-1] < end[:, None]))
+            probabilities[:, rows[row], cell] = (cases / cases.sum(0))[:, row]
+            # The block before ends at this one's start, or else earlier, at a further change point.
+            gap = np.where(edges < start[:, None], self.log_change[start, None], -np.inf)
+            end = _categorical(rng, self.ends + np.where(edges == start[:, None], 0, gap))
+
+    @property
+    def _last_ends(self) -> Floats:
+        """The log weight of each edge as the end of the last block."""
+        return np.append(0, self.ends[1:] + self.log_prior)
+
+
+def _forward(log_ratios: Floats, log_change: Floats) -> tuple[Floats, Floats]:
+    """`Blocks.starts` and `Blocks.ends`."""
+    starts, ends, earlier = np.zeros(log_change.size), np.zeros(log_change.size), 0.0
+    for edge, change in enumerate(log_change.tolist()[1:], 1):
+        ends[edge] = end = change + np.logaddexp.reduce(starts[:edge] + log_ratios[:edge, edge])
+        starts[edge], earlier = np.logaddexp(end, (change + earlier, earlier))
+    return starts, ends
+
+
+def _categorical(rng: np.random.Generator, log_weights: Floats) -> Ints:
+    """One column for each row."""
+    cumulative = np.exp(log_weights - log_weights.max(1, keepdims=True)).cumsum(1)
+    return np.asarray((cumulative <= rng.random((len(cumulative), 1)) * cumulative[:, -1:]).sum(1))

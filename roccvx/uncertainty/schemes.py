@@ -1,0 +1,140 @@
+"""The ways to make a replicate of a fit: the default, and the plain percentile bootstrap."""
+
+from functools import cache, partial
+from typing import ClassVar
+
+import numpy as np
+
+from roccvx.arrays import Floats, Numbers
+from roccvx.data import checks
+from roccvx.data.sample import Counts, Sample
+from roccvx.methods.method import Method
+from roccvx.paths.path import Path
+from roccvx.paths.smooth import Smooth
+from roccvx.selection.evidence import Candidates
+from roccvx.selection.fitter import Fitter
+from roccvx.uncertainty.posterior import NonparametricPosterior, SplinePosterior
+from roccvx.uncertainty.resampling import Resampler, resampler
+
+UNSEEN_CASES = 1
+"""Each class gets this one more case, under all scores or over them with even odds. A count's
+interval is then Lancaster's (1961) mid-p one, which holds errors too rare to have been seen."""
+
+
+class Percentile:
+    """Efron's: the method itself, refitted to resamples."""
+
+    description: ClassVar[str] = (
+        "Intervals are percentiles of the estimates from {count} stratified bootstrap resamples "
+        "of the {units}, to each of which the curve was fitted again (Efron, 1979)."
+    )
+
+    def __init__(self, fitter: Fitter, cells: Sample, resampler: Resampler) -> None:
+        self.fitter, self.cells, self.resampler = fitter, cells, resampler
+
+    def curves(self, sampling: np.random.Generator, rng: np.random.Generator, size: int) -> Path:
+        """A batch of replicates. `sampling` weights the cases, and `rng` draws all else."""
+        return self.of_resamples(self.resampler.resample(sampling, size), rng)
+
+    def of_resamples(self, batch: Counts, rng: np.random.Generator) -> Path:
+        """The curves that choose a rule on plain resamples, to be tried on the cases left out."""
+        return self.fitter.refit(batch)
+
+    def enclose(self, data: Sample, ends: Floats) -> Floats:
+        """The ends of a threshold's interval, from the percentiles of the replicates."""
+        return ends
+
+
+class Observed(Percentile):
+    """The default for an observed curve, whose many cells make Dirichlet weights dear."""
+
+    description = (
+        "Intervals are percentiles of the estimates from {count} stratified bootstrap resamples "
+        "of the {units} (Efron, 1979). Each class had one more case, beyond all scores on a random "
+        "side, to allow for errors too rare to have been seen."
+    )
+
+    def curves(self, sampling: np.random.Generator, rng: np.random.Generator, size: int) -> Path:
+        batch = self.resampler.resample(sampling, size)
+        unseen = _either_end(rng, rng.poisson(UNSEEN_CASES, (2, size)))
+        return self.fitter.refit(_joined(batch, unseen))
+
+    def enclose(self, data: Sample, ends: Floats) -> Floats:
+        return data.scale.enclose(ends)
+
+
+class Bayesian(Observed):
+    """The weighted Bayesian bootstrap."""
+
+    description = (
+        "Intervals are percentiles of {count} draws by the weighted Bayesian bootstrap (Newton, "
+        "Polson and Xu, 2021). Each draw gave the {units} random Dirichlet weights, with one more "
+        "case in each class beyond all scores, and fitted {model}. The criterion was applied to "
+        "each drawn curve, and a threshold's interval was extended to the next observed scores."
+    )
+
+    def __init__(self, fitter: Fitter, cells: Sample, resampler: Resampler) -> None:
+        super().__init__(fitter, cells, resampler)
+        self._posteriors: dict[Candidates | None, SplinePosterior] = {}
+
+    def curves(self, sampling: np.random.Generator, rng: np.random.Generator, size: int) -> Path:
+        batch = self.resampler.reweight(sampling, size)
+        unseen = _either_end(rng, UNSEEN_CASES * rng.standard_exponential((2, size)))
+        return self._replicate(batch, unseen, rng)
+
+    def of_resamples(self, batch: Counts, rng: np.random.Generator) -> Path:
+        return self._replicate(batch, np.zeros((2, 2, batch.batch)), rng)
+
+    def _replicate(self, batch: Counts, unseen: Floats, rng: np.random.Generator) -> Path:
+        draw = cache(partial(self._draw, batch, unseen, rng))
+        return self.fitter.replicate(_joined(batch, unseen), draw)
+
+    def _draw(
+        self,
+        batch: Counts,
+        unseen: Floats,
+        rng: np.random.Generator,
+        candidates: Candidates | None = None,
+    ) -> Smooth:
+        """From the posterior of the user's own ratio splines, or else the nonparametric one."""
+        if candidates not in self._posteriors:
+            self._posteriors[candidates] = (
+                SplinePosterior(candidates) if candidates else NonparametricPosterior(self.cells)
+            )
+        return self._posteriors[candidates].draw(rng, batch, unseen)
+
+
+class Measured(Percentile):
+    """The default for points that come from no one set of cases."""
+
+    description = (
+        "Intervals are percentiles of the estimates from {count} curves, each fitted to points "
+        "that were drawn again from their {units}."
+    )
+
+    def curves(self, sampling: np.random.Generator, rng: np.random.Generator, size: int) -> Path:
+        return self.fitter.refit(self.resampler.reweight(sampling, size))
+
+
+def scheme(name: str, method: Method, fitter: Fitter, cells: Sample) -> Percentile:
+    """The scheme that a user named, for one fit."""
+    checks.choice("method", name, ("auto", "percentile"))
+    default = Measured if not cells.counted else Bayesian if method.smooth else Observed
+    kind = default if name == "auto" else Percentile
+    return kind(fitter, cells, resampler(cells, fitter.path))
+
+
+def _either_end(rng: np.random.Generator, weights: Numbers) -> Numbers:
+    """Weights of shape (2, n_replicates), as those under all scores and those over them."""
+    over = rng.random(weights.shape) < 0.5
+    return np.stack([weights * ~over, weights * over])
+
+
+def _joined(batch: Counts, unseen: Numbers) -> Counts:
+    """The batch with those cases in its first and its last cell."""
+    one_case = batch.above[..., :1] / batch.effective[:, None, None]
+    under, over = (unseen[..., None] * one_case).round(9).astype(batch.above.dtype)
+    above = batch.above + over
+    above[..., :1] += under
+    above[..., -1] = 0
+    return batch.with_above(above)

@@ -1,6 +1,7 @@
 """One class's smoothed distribution."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -8,15 +9,17 @@ from numpy.typing import ArrayLike
 
 from roccvx import records
 from roccvx.arrays import Floats, each
-from roccvx.data import checks, urns
+from roccvx.data import checks
+from roccvx.data.cumulative import per_cell
 from roccvx.data.sample import Sample
 from roccvx.data.scales import Edges
+from roccvx.selection.constrained import opened
 from roccvx.selection.fitter import Component, Fitter
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from roccvx.convex.declarations import Model
+    from roccvx.models.model import Model
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -24,6 +27,13 @@ class Density:
     """A nonnegative spline with integral one, from `fit_density` or `Curve.densities`.
 
     Infinite scores and open-ended bins hold mass that shows in `cdf` but not in `pdf`.
+
+    Examples
+    --------
+    >>> import roccvx
+    >>> density = roccvx.fit_density([10, 40, 40, 10], [0, 1, 2, 3, 4])
+    >>> round(density.cdf(2), 1)
+    0.5
     """
 
     _fitter: Fitter
@@ -44,13 +54,24 @@ class Density:
     @property
     def histogram(self) -> tuple[Floats, Floats]:
         """The data that was smoothed: each bin's height, as a density, and the ascending edges."""
-        scale, shares = self._scale, urns.per_cell(self._cells.rates[self._row, 0])
+        scale, shares = self._scale, per_cell(self._cells.rates[self._row, 0])
         heights = (shares * scale.paces)[scale.line[1:] > scale.line[:-1]]
         step = 1 if scale.direction == "higher" else -1
         return heights[::step], scale.orient(np.unique(scale.line))[::step]
 
     def pdf(self, x: ArrayLike) -> Any:
-        """The density at each score."""
+        """The density at each score.
+
+        Parameters
+        ----------
+        x : float or array
+            Scores.
+
+        Returns
+        -------
+        float or array
+            In the shape of `x`.
+        """
 
         def heights(scores: Floats) -> Floats:
             flows = self._fitter.path.flows(self._scale.centre(scores))[self._row]
@@ -59,7 +80,18 @@ class Density:
         return each(heights, checks.floats("x", x))
 
     def cdf(self, x: ArrayLike) -> Any:
-        """The probability of a score up to each `x`."""
+        """The probability of a score up to each `x`.
+
+        Parameters
+        ----------
+        x : float or array
+            Scores.
+
+        Returns
+        -------
+        float or array
+            In the shape of `x`.
+        """
 
         def below(scores: Floats) -> Floats:
             position = self._scale.bounded(self._scale.orient(scores))
@@ -69,7 +101,18 @@ class Density:
         return each(below, checks.floats("x", x))
 
     def quantile(self, q: ArrayLike) -> Any:
-        """The least score at which the CDF reaches each `q`."""
+        """The least score at which the CDF reaches each `q`.
+
+        Parameters
+        ----------
+        q : float or array
+            Probabilities.
+
+        Returns
+        -------
+        float or array
+            In the shape of `q`.
+        """
         scale, mix = self._scale, tuple(np.eye(len(self._cells.above))[self._row])
         lower = scale.direction == "lower"
 
@@ -79,18 +122,48 @@ class Density:
 
         return each(scores, checks.floats("q", q, 0, 1))
 
-    def model(self) -> "Model":
-        """A fresh, solved CVXPY model of the weightiest component."""
-        return self._fitter.weightiest_model()
+    def model(self, component: int | None = None) -> "Model":
+        """A fresh, solved CVXPY model whose `density` is this one.
+
+        Parameters
+        ----------
+        component : int, optional
+            The index of one of the `components`, for its model alone.
+
+        Returns
+        -------
+        Model
+            With its dual values. If the density is one of a curve's two, the model has both.
+        """
+        return opened(self._fitter, self._cells, component, density=partial(replace, self))
 
     def plot(self, ax: "Axes | None" = None, *, label: str | None = None) -> "Axes":
-        """Draw the density over its histogram."""
+        """Draw the density over its histogram.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw; by default a new figure.
+        label : str, optional
+            Its name in the legend.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            The axes drawn on.
+        """
         from roccvx.plotting.densities import draw_densities
 
         return draw_densities([(label, self)], ax=ax)
 
     def to_dict(self) -> dict[str, Any]:
-        """The fit as strict, versioned JSON data, with its CDF and density at each cell's edge."""
+        """The fit as strict, versioned JSON data.
+
+        Returns
+        -------
+        dict
+            The components, and the CDF and density at each cell's edge.
+        """
         x = self.histogram[1]
         table = {"x": x, "pdf": self.pdf(x), "cdf": self.cdf(x), "components": self.components}
         return {"format_version": records.FORMAT_VERSION, **records.plain(table)}

@@ -1,50 +1,69 @@
 """Each class's density as a nonnegative spline of the score, with integral one."""
 
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
+from typing import Literal
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from roccvx.arrays import Floats, Ints
-from roccvx.convex.declarations import Expression
-from roccvx.convex.one import check_solver
-from roccvx.convex.program import Constraints
 from roccvx.data import axes, checks
-from roccvx.data.sample import Sample
+from roccvx.data.sample import Counts, Sample
 from roccvx.data.scales import Edges
-from roccvx.methods import knots
-from roccvx.methods.knots import Knots
-from roccvx.methods.method import Method, check_callable
-from roccvx.methods.rising import Options, RisingFitter
-from roccvx.paths.basis import RisingBasis
+from roccvx.errors import InputError
+from roccvx.methods.method import Method
+from roccvx.models.density_spline import Decreasing, DensityProblem, Unimodal
+from roccvx.models.log_concave import LogConcave
+from roccvx.models.terms import Constraints, Loss, Penalty, Terms, check_callable
+from roccvx.paths.basis import ISplines
+from roccvx.selection import knots
+from roccvx.selection.constrained import Constrained
 from roccvx.selection.fitter import Component, Fitter
+from roccvx.selection.knots import Knots
 from roccvx.selection.losses import at_edges, cell_loss
+from roccvx.selection.splines import Nonparametric, Projected, Spline, cross_validated
 
-_SPIKE, _SPIKE_SHARE = 4.0, 0.03
+SPIKE, SPIKE_SHARE = 4.0, 0.03
 """A block of ties that is this many times as dense as its neighbours, and holds this share of the
 data, is an atom: a detection limit, say, rather than a rounded score."""
 
-_CHANCE, _SLACK = 1.2, 0.01
-"""A distribution function misses its data if it strays by the first over the root of the cases, and
-the second besides. A sound fit strays by under half of the first."""
+MOST_DISTANCE = 1.2
+"""A distribution function misses its data if it strays by this over the root of the cases, of which
+no more than 10,000 count. A sound fit strays by under half as much."""
+
+_PROBLEMS = {None: DensityProblem, "decreasing": Decreasing, "unimodal": Unimodal}
 
 
 @dataclass(frozen=True, kw_only=True)
 class DensitySpline(Method):
     """The derivative of a monotone spline of each class's CDF. The ROC follows from the two.
 
-    The Bayes threshold is where the densities' ratio meets the paper's equation (7).
+    The Bayes threshold is where the densities' ratio equals the slope that the prior and the gains
+    ask for.
 
     Parameters
     ----------
     degree : int from 0 to 5, optional
-        The density's. By default cross-validated with the knots, and 3 if they are given.
+        The density's or, if it is log-concave, its logarithm's. By default cross-validated with the
+        knots, and 3 if they are given.
     knots : int or array, optional
         How many interior knots, at even quantiles, or the scores at which they lie. By default
         their number and placement are cross-validated.
-    loss, constraints, solver
-        As for `RocSpline`. The model has ``pdf(x)`` and ``cdf(x)``.
+    shape : {"decreasing", "unimodal", "log_concave"}, optional
+        What each density must be, at every score. Without `knots`, the result is the spline of that
+        shape which is nearest to the cross-validated density.
+    loss : callable, optional
+        A convex CVXPY function of the residuals, in place of their sum of squares. They are those
+        of the bins, pooled to five cases each, in standard errors.
+    constraints, penalty : callable, optional
+        As for `RocSpline`.
+    solver : str, optional
+        As for `RocSpline`.
+
+    References
+    ----------
+    Kanungo and Haralick (1995), Receiver operating characteristic curves and optimal Bayesian
+    operating points. Proceedings of the International Conference on Image Processing.
 
     Examples
     --------
@@ -59,99 +78,119 @@ class DensitySpline(Method):
 
     degree: int | None = None
     knots: Knots = None
-    loss: Callable[[Expression], Expression] | None = None
+    shape: Literal["decreasing", "unimodal", "log_concave"] | None = None
+    loss: Loss | None = None
     constraints: Constraints | None = None
+    penalty: Penalty | None = None
     solver: str | None = None
 
     name = "density_spline"
     serves = "scores", "histograms"
 
     def __post_init__(self) -> None:
+        if self.shape is not None:
+            checks.choice("shape", self.shape, ("decreasing", "unimodal", "log_concave"))
         if self.degree is not None:
-            checks.whole("degree", self.degree, 0, 5)
+            checks.whole("degree", self.degree, int(self.shape == "log_concave"), 5)
         object.__setattr__(self, "knots", knots.check_knots(self.knots, -np.inf, np.inf))
-        object.__setattr__(self, "solver", check_solver(self.solver))
         check_callable("loss", self.loss, "cvxpy.norm1")
-        check_callable("constraints", self.constraints, "lambda m: [m.cdf(0) <= 0.1]")
+        if self.shape == "log_concave" and self.loss is not None:
+            raise InputError(
+                "shape='log_concave' maximises the likelihood, so loss has no residuals to act on; "
+                "leave it out, or use shape='unimodal'"
+            )
+        object.__setattr__(self, "solver", self._terms.solver)
+
+    @property
+    def fits_densities(self) -> bool:
+        return True
+
+    @property
+    def _terms(self) -> Terms:
+        return Terms(self.constraints, self.penalty, self.solver)
 
     def _prepare(self, sample: Sample) -> Fitter:
-        """Left to itself, a fit that no spline of the score can follow moves to another axis."""
         edges = np.arange(sample.u.size, dtype=np.float64)
-        if not axes.has_scores(sample):
-            return self._along(sample, "score", sample.u)
-        fitter = self._along(sample, "score", axes.score(sample, edges))
-        chosen = self.degree, self.knots, self.loss, self.constraints
-        if sample.counted and all(option is None for option in chosen):
-            if _misses(fitter, sample):
-                fitter = self._along(sample, "johnson", axes.johnson(sample, edges))
-            if _misses(fitter, sample):
-                fitter = self._along(sample, "rank", sample.u)
-        return fitter
+        axis = axes.score(sample, edges) if axes.has_scores(sample) else sample.u
+        if self.knots is not None:
+            return self._alone(sample, axis, *self._given(sample, axis), self.loss, sample)
+        blend = self._blend(sample, "score", axis)
+        if sample.counted and self.loss is None:
+            # No spline of the score follows far-apart clusters, or many orders of magnitude.
+            if self.degree is None and axes.has_scores(sample) and _misses(blend, sample):
+                blend = self._blend(sample, "johnson", axes.johnson(sample, edges))
+                blend = self._blend(sample, "rank", sample.u) if _misses(blend, sample) else blend
+            blend = Nonparametric(blend, sample)
+        if self.shape is None:
+            return Constrained(blend, sample, self._terms)
+        places = knots.at_edges(axis)
+        return Projected(blend, sample, partial(self._alone, sample, axis, "edges", places, None))
 
-    def _along(self, sample: Sample, name: str, axis: Floats) -> Fitter:
-        options = Options(loss=self.loss, constraints=self.constraints, solver=self.solver)
-        scale, edges = _edges(sample), np.arange(sample.u.size, dtype=np.float64)
-        atoms = _atoms(sample, axis) if axes.has_scores(sample) else np.zeros(0, np.int64)
-
-        def fitter(placement: str, basis: RisingBasis) -> RisingFitter:
-            return _DensityFitter(sample, axis, basis, placement, options, atoms=atoms)
-
-        if self.knots is None:
-            candidates = self._candidates(sample, name, axis)
-            order = None if self.degree is None else self.degree + 1
-            return knots.cross_validated(sample, axis, candidates, fitter, order, cell_loss)
+    def _given(self, sample: Sample, axis: Floats) -> tuple[str, Floats]:
+        """The placement and the places of the user's knots."""
+        scale = _edges(sample)
         if isinstance(self.knots, int):
             shares = np.diff(sample.u)
-            shares[atoms] = 1e-9
+            shares[self._atoms(sample, axis)] = 1e-9
             quantiles = np.append(0, shares.cumsum()) / shares.sum()
-            placement, places = "rank", np.interp(knots.evenly(self.knots), quantiles, axis)
-        else:
-            knots.check_knots(self.knots, *np.sort(scale.orient(scale.line[[0, -1]])))
-            position = scale.place(scale.orient(np.array(self.knots)))
-            placement, places = "given", np.interp(position, edges, axis)
+            return "rank", np.interp(knots.evenly(self.knots), quantiles, axis)
+        knots.check_knots(self.knots, *np.sort(scale.orient(scale.line[[0, -1]])))
+        position = scale.place(scale.orient(np.array(self.knots)))
+        return "given", np.interp(position, np.arange(axis.size), axis)
+
+    def _alone(
+        self,
+        sample: Sample,
+        axis: Floats,
+        placement: str,
+        places: Floats,
+        loss: Loss | None,
+        target: Counts,
+    ) -> Spline:
+        """One spline on these knots, fitted to a table."""
+        inner, atoms = np.unique(places[(places > 0) & (places < 1)]), self._atoms(sample, axis)
         degree = 3 if self.degree is None else self.degree
-        inner = np.unique(places[(places > 0) & (places < 1)])
-        return fitter(placement, RisingBasis(inner, degree + 1)).fit(alone=True)
+        problem: DensityProblem | LogConcave
+        if self.shape == "log_concave":
+            problem = LogConcave(sample, axis, ISplines(inner, degree), self._terms, atoms)
+        else:
+            basis = ISplines(inner, degree + 1)
+            problem = _PROBLEMS[self.shape](sample, axis, basis, self._terms, loss, atoms)
+        return Spline(problem.fit(target), placement, partial(_component, sample, axis, degree))
 
-    def _candidates(
-        self, sample: Sample, name: str, axis: Floats
-    ) -> Iterator[tuple[str, RisingBasis]]:
-        orders = [3, 4] if self.degree is None else [self.degree + 1]
-        yield from ((name, RisingBasis(np.zeros(0), order)) for order in orders)
-        tails = axes.tails(sample, np.arange(axis.size, dtype=np.float64))
-        for count in knots.counts(sample):
-            placements = [
-                (name, knots.snapped(knots.evenly(count), axis, axis)),
-                ("rank", knots.snapped(knots.by_rank(sample, count), sample.u, axis)),
-                ("tails", knots.snapped(knots.evenly(count), tails, axis)),
-            ]
-            for placement, places in placements:
-                yield from ((placement, RisingBasis(places, order)) for order in orders)
+    def _blend(self, sample: Sample, name: str, axis: Floats) -> Fitter:
+        order = None if self.degree is None else self.degree + 1
+        terms, atoms = Terms(solver=self.solver), self._atoms(sample, axis)
+        return cross_validated(
+            sample,
+            axis,
+            knots.for_density(sample, axis, name, order),
+            lambda basis: DensityProblem(sample, axis, basis, terms, self.loss, atoms),
+            partial(_component, sample, axis, None),
+            cell_loss,
+            degree=order,
+            akaike=False,
+        )
+
+    def _atoms(self, sample: Sample, axis: Floats) -> Ints:
+        """Cells whose mass no density explains: those of no width, and spikes of tied scores."""
+        shares, widths, near = np.diff(sample.u), np.diff(axis), np.array([1, 1, 0, 1, 1])
+        around, room = (np.convolve(values, near)[2:-2] for values in (shares, widths))
+        spike = (shares * room > SPIKE * around * widths) & (shares > SPIKE_SHARE)
+        return np.flatnonzero((widths < 1e-14) | (spike & sample.scale.chords & (not self.shape)))
 
 
-class _DensityFitter(RisingFitter):
-    @property
-    def components(self) -> list[Component]:
-        scale = _edges(self.sample)
-        position = np.interp(self.basis.knots, self.axis, np.arange(self.axis.size))
-        places = np.sort(scale.orient(scale.along(position)))
-        used = len(self.sample.above) * (min(self.size, scale.size) - 1)
-        return self.describe("density_spline", self.basis.degree - 1, places, used)
-
-    def expressions(self, c: Expression) -> dict[str, Callable[..., Expression]]:
-        scale, columns = _edges(self.sample), c[:, 0] if c.shape[1] == 1 else c
-
-        def pdf(x: ArrayLike) -> Expression:
-            score = scale.orient(checks.floats("x", x))
-            position = np.asarray(scale.place(score))
-            return self.velocity(position) * scale.pace(score)[..., None] @ columns
-
-        def cdf(x: ArrayLike) -> Expression:
-            position = np.asarray(scale.place(scale.orient(checks.floats("x", x))))
-            below = self.cumulative(position) @ columns
-            return below if scale.direction == "higher" else 1 - below
-
-        return {"pdf": pdf, "cdf": cdf}
+def _component(
+    sample: Sample, axis: Floats, degree: int | None, basis: ISplines, size: int
+) -> Component:
+    scale = _edges(sample)
+    position = np.interp(basis.knots, axis, np.arange(axis.size))
+    return Component(
+        method="density_spline",
+        degree=basis.degree - 1 if degree is None else degree,
+        knots=np.sort(scale.orient(scale.along(position))),
+        parameters=len(sample.above) * (min(size, scale.size) - 1),
+    )
 
 
 def _edges(sample: Sample) -> Edges:
@@ -160,15 +199,5 @@ def _edges(sample: Sample) -> Edges:
 
 
 def _misses(fitter: Fitter, sample: Sample) -> bool:
-    strays = abs(at_edges(fitter.path, sample) - sample.rates).max((1, 2))
-    return bool((strays > _CHANCE / np.sqrt(sample.effective) + _SLACK).any())
-
-
-def _atoms(sample: Sample, axis: Floats) -> Ints:
-    """Cells whose mass no density explains: those of no width, and spikes of tied scores."""
-    shares, widths = np.diff(sample.u), np.diff(axis)
-    near = np.ones(5)
-    near[2] = 0
-    around, room = (np.convolve(values, near)[2:-2] for values in (shares, widths))
-    spike = (shares * room > _SPIKE * around * widths) & (shares > _SPIKE_SHARE)
-    return np.flatnonzero((widths < 1e-14) | (spike & sample.scale.chords))
+    distances = abs(at_edges(fitter.path, sample) - sample.rates).max((1, 2))
+    return bool((distances > MOST_DISTANCE / np.sqrt(sample.effective.clip(None, 1e4))).any())

@@ -7,6 +7,7 @@ from typing import ClassVar
 from roccvx.data import checks
 from roccvx.data.sample import Kind, Sample
 from roccvx.errors import InputError
+from roccvx.models.terms import check_callable as check_callable
 from roccvx.selection.fitter import Fitter
 
 NAMES = {
@@ -42,7 +43,7 @@ class Method(ABC):
     @property
     def fits_densities(self) -> bool:
         """Whether it fits each class on its own."""
-        return self.name == "density_spline"
+        return False
 
     def prepare(self, sample: Sample) -> Fitter:
         """Fit the sample, and fix whatever its folds and resamples are to share."""
@@ -62,9 +63,3 @@ def named(method: object) -> Method:
     module, name = NAMES[str(method)].split(".")
     found: Method = getattr(import_module(f"roccvx.methods.{module}"), name)()
     return found
-
-
-def check_callable(name: str, value: object, example: str) -> None:
-    """Refuse an option that should be a function."""
-    if value is not None and not callable(value):
-        raise InputError(f"{name}={value!r} is not a function; pass one such as {example}")

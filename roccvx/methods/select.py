@@ -25,9 +25,11 @@ class Select(Method):
     Parameters
     ----------
     candidates : sequence of methods or their names
+        Each is fitted with its own options.
     folds : int or splitter
-        So many stratified folds that keep groups whole, or a scikit-learn splitter of the rows.
+        How many stratified folds, which keep groups whole, or a scikit-learn splitter of the rows.
     rule : {"blend", "best"}
+        Whether to average the candidates' rates, or take those of the least loss.
 
     Examples
     --------

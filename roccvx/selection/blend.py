@@ -9,20 +9,21 @@ import numpy as np
 
 from roccvx.arrays import Floats
 from roccvx.data import scores
-from roccvx.data.sample import Sample
+from roccvx.data.sample import Counts, Sample
 from roccvx.paths.path import Path
-from roccvx.paths.smooth import mixture
+from roccvx.paths.smooth import Smooth, mixture
+from roccvx.selection.constrained import Constrained
 from roccvx.selection.fitter import Component, Draw, Fitter
 from roccvx.selection.losses import Loss, label_loss, point_loss
 
 if TYPE_CHECKING:
-    from roccvx.convex.declarations import Model
+    from roccvx.models.model import Model
 
 Rule: TypeAlias = Literal["blend", "best"]
 
 FOLDS = 5
 
-_TEMPERATURE = 2.0
+TEMPERATURE = 2.0
 """Weights are exp(-loss / this). At 1 they would be posterior odds; held-out losses are noisier."""
 
 _CONTENDERS = 12.0
@@ -47,7 +48,6 @@ class Blend(Fitter):
         akaike: Floats | None = None,
     ) -> None:
         self.fitters, self.sample, self.rule = fitters, sample, rule
-        self.presumes = any(fitter.presumes for fitter in fitters)
         self.loss = loss if sample.counted else point_loss
         train, held = sample.folds(folds) if isinstance(folds, int) else scores.split(sample, folds)
         # A splitter may hold each case out several times, or only some cases once.
@@ -70,21 +70,29 @@ class Blend(Fitter):
             for part in fitter.components
         ]
 
-    def refit(self, batch: Sample, rng: np.random.Generator | None = None) -> Path:
-        return self._blended(batch, lambda fitter: fitter.refit(batch, rng))
+    def refit(self, batch: Counts) -> Path:
+        return self._blended(batch, lambda fitter: fitter.refit(batch))
 
-    def replicate(self, batch: Sample, draw: Draw) -> Path:
-        shared = cache(draw)  # a mean of independent draws would vary too little
+    def replicate(self, batch: Counts, draw: Draw) -> Path:
+        plain = cache(draw)  # candidates share it: a mean of independent draws varies too little
+
+        def shared(*given: Any) -> Smooth:
+            return draw(*given) if given else plain()
+
         return self._blended(batch, lambda fitter: fitter.replicate(batch, shared))
 
-    def _blended(self, batch: Sample, fit: Callable[[Fitter], Path]) -> Path:
+    def _blended(self, batch: Counts, fit: Callable[[Fitter], Path]) -> Path:
         losses = self._on_log_scale(self.losses)
         contenders = np.flatnonzero(losses <= losses.min() + _CONTENDERS)
         paths = [fit(self.fitters[index]) for index in contenders.tolist()]
         fitted = np.array([self.loss(path, batch, self.sample) for path in paths])
         return _mixed(paths, self._weights(fitted + self.optimism[contenders, None]))
 
-    def model(self, component: int) -> "Model":
+    def model(self, component: int | None) -> "Model":
+        if component is None:
+            used = np.flatnonzero(self.weights).tolist()
+            whole = self.fitters[used[0]] if len(used) == 1 else Constrained(self, self.sample)
+            return whole.model(None)
         owners = [(f, index) for f in self.fitters for index in range(len(f.components))]
         fitter, index = owners[component]
         return fitter.model(index)
@@ -104,7 +112,7 @@ class Blend(Fitter):
 
 def blend_weights(losses: Floats, axis: int) -> Floats:
     """Weights that fall with the loss, and sum to one along the candidates' axis."""
-    weights = np.exp((losses.min(axis, keepdims=True) - losses) / _TEMPERATURE)
+    weights = np.exp((losses.min(axis, keepdims=True) - losses) / TEMPERATURE)
     return np.asarray(weights / weights.sum(axis, keepdims=True))
 
 

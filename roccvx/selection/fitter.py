@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, TypeAlias
 import numpy as np
 
 from roccvx.arrays import Floats
-from roccvx.data.sample import Sample
+from roccvx.data.sample import Counts
 from roccvx.errors import InputError
 from roccvx.paths.path import Path
 from roccvx.paths.smooth import Smooth
 
 if TYPE_CHECKING:
-    from roccvx.convex.declarations import Model
+    from roccvx.models.model import Model
 
-Draw: TypeAlias = Callable[[], Smooth]
+Draw: TypeAlias = Callable[..., Smooth]
 """Gives one curve for each member of a batch, from a nonparametric posterior on the same cells."""
 
 
@@ -40,7 +40,7 @@ class Component:
     coefficients : array
         A column for each class, or a ratio spline's one vector.
     parameters : float
-        How many figures of the data the fit uses up.
+        The degrees of freedom that the fit uses.
     loss : float or None
         The held-out loss; for a penalised spline, minus twice the log evidence. That of log
         densities is shifted to give them their share of the default.
@@ -76,16 +76,20 @@ class Component:
 
 
 class Fitter(ABC):
-    """A fit to one sample, with its cells and bases fixed so that it can be repeated on others."""
+    """A fit to one sample, with its cells and bases fixed so that it can be repeated on others.
+
+    A `Method` returns one. A subclass sets `path`, and defines `components` and `refit`.
+
+    Attributes
+    ----------
+    path : Path
+        The fit to the sample itself.
+    """
 
     path: Path
-    """The fit to the sample itself."""
 
     undersmooths = False
-    """Whether its replicates are smoothed less than it is."""
-
     presumes = False
-    """Whether the user imposed a model or constraints, which its intervals then take as true."""
 
     @property
     @abstractmethod
@@ -93,24 +97,80 @@ class Fitter(ABC):
         """The candidates, with weights that sum to one."""
 
     @abstractmethod
-    def refit(self, batch: Sample, rng: np.random.Generator | None = None) -> Path:
-        """The fits to a batch of folds or, given `rng`, of bootstrap replicates."""
+    def refit(self, batch: Counts) -> Path:
+        """Apply the estimator to each member of a batch of folds or resamples.
 
-    def replicate(self, batch: Sample, draw: Draw) -> Path:
-        """The curves behind the default intervals, for a batch of Dirichlet-weighted counts.
+        Parameters
+        ----------
+        batch : Counts
+            Its `counts` have shape (classes, batch, cells).
+
+        Returns
+        -------
+        Path
+            One curve for each member.
+        """
+
+    def replicate(self, batch: Counts, draw: Draw) -> Path:
+        """Give the curves behind the default intervals.
 
         A fit that assumes a model of the population refits itself. One that only smooths returns
         ``draw()``, since refitting would show its variance but not its bias.
+
+        Parameters
+        ----------
+        batch : Counts
+            The sample under Dirichlet weights.
+        draw : callable
+            Gives a curve for each member, from a nonparametric posterior on the same cells.
+
+        Returns
+        -------
+        Path
+            One curve for each member.
         """
         return self.refit(batch)
 
-    def model(self, component: int) -> "Model":
-        """A fresh, solved model of one of the components."""
+    def model(self, component: int | None) -> "Model":
+        """Declare and solve a convex problem.
+
+        Parameters
+        ----------
+        component : int or None
+            The index of one of the components, or None for the whole curve.
+
+        Returns
+        -------
+        Model
+            A fresh one.
+        """
         raise InputError(
-            f"the {self.components[component].method} curve is not a convex program; "
+            f"the {self.components[component or 0].method} curve is not a convex program; "
             "fit a spline, such as method='roc_spline'"
         )
 
-    def weightiest_model(self) -> "Model":
-        """That of the component with the greatest weight."""
-        return self.model(int(np.argmax([component.weight for component in self.components])))
+    @property
+    def binds_densities(self) -> bool:
+        """Whether the user's terms hold on this path, so that no other may give its densities."""
+        return False
+
+
+class Wrapper(Fitter):
+    """A fitter that is its `base` in all that it does not override."""
+
+    def __init__(self, base: Fitter) -> None:
+        self.base, self.path = base, base.path
+        self.undersmooths, self.presumes = base.undersmooths, base.presumes
+
+    @property
+    def components(self) -> list[Component]:
+        return self.base.components
+
+    def refit(self, batch: Counts) -> Path:
+        return self.base.refit(batch)
+
+    def replicate(self, batch: Counts, draw: Draw) -> Path:
+        return self.base.replicate(batch, draw)
+
+    def model(self, component: int | None) -> "Model":
+        return self.base.model(component)

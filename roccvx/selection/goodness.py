@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from roccvx.data import urns
+from roccvx.data.cumulative import per_cell
 from roccvx.data.sample import Sample
 from roccvx.errors import InputError
 from roccvx.selection.fitter import Fitter
@@ -34,7 +34,7 @@ def goodness_of_fit(fitter: Fitter, cells: Sample) -> GoodnessOfFit:
         )
     cells.require_cases("goodness_of_fit")
     observed = cells.counts
-    expected = urns.per_cell(at_edges(fitter.path, cells)) * cells.effective[:, None, None]
+    expected = per_cell(at_edges(fitter.path, cells)) * cells.effective[:, None, None]
     statistic = max(2 * float(xlogy(observed, observed / expected.clip(1e-200)).sum()), 0.0)
 
     # An empty cell tells nothing, and but for a density it costs its edge no parameter either.

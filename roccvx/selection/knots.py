@@ -1,0 +1,124 @@
+"""The user's knots, and the candidates that stand in for them."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import ndtr, ndtri
+
+from roccvx.arrays import Floats
+from roccvx.data import axes, checks
+from roccvx.data.sample import Sample
+from roccvx.errors import InputError
+from roccvx.paths.basis import ISplines
+
+Knots: TypeAlias = int | ArrayLike | None
+
+Candidate: TypeAlias = tuple[str, ISplines]
+"""A basis, and the name of the axis on which its knots are even."""
+
+MOST_KNOTS = 200
+
+COUNTS = 1, 2, 3, 4, 6, 8, 10, 14, 19, 26, 35
+
+FEW_CELLS = 14
+
+_FEW_POINTS = 8
+"""Holding out one of so few bare points tells nothing, so monotone ones are interpolated."""
+
+_CLOSEST = 1e-13
+"""Knots nearer than this, on an axis from 0 to 1, are one knot."""
+
+_EMPTY = 1e-7
+"""A cell this narrow holds no cases. Knots inside it would only spoil the conditioning."""
+
+
+def check_knots(knots: Any, low: float, high: float) -> int | tuple[float, ...] | None:
+    """None, a count, or ascending locations strictly between two limits."""
+    if knots is None:
+        return None
+    if np.ndim(knots) == 0:
+        return checks.whole("knots", knots, 0, MOST_KNOTS)
+    places = np.sort(checks.floats("knots", checks.column("knots", knots)))
+    if places.size > MOST_KNOTS:
+        raise InputError(f"knots has {places.size} locations; pass at most {MOST_KNOTS}")
+    if not (np.diff([low, *places, high]) > 0).all():
+        raise InputError(
+            f"knots={places.tolist()} has a repeat or a value out of range; pass distinct "
+            f"locations strictly between {low:g} and {high:g}"
+        )
+    return tuple(places.tolist())
+
+
+def for_roc(sample: Sample, axis: Floats, degree: int | None) -> Iterator[Candidate]:
+    """Ranks hide a valley between two modes and scores fail on skew, so both place knots.
+
+    So do the classes' own tails, which is where low error rates lie.
+    """
+    edges = np.arange(axis.size, dtype=np.float64)
+    transforms = [axes.box_cox] * axes.has_scores(sample) + [axes.tails] * sample.counted
+    even_in = {transform.__name__: transform(sample, edges) for transform in transforms}
+    yield from (("rank", ISplines(np.zeros(0), d)) for d in ([degree] if degree else (2, 3, 4, 5)))
+    yield from _with_knots(sample, axis, even_in, [degree] if degree else (2, 3))
+
+
+def for_density(sample: Sample, axis: Floats, name: str, order: int | None) -> Iterator[Candidate]:
+    """Knots that are even on the density's own axis, in the ranks, or in the classes' tails."""
+    orders = [order] if order else [3, 4]
+    even_in = {name: axis, "tails": axes.tails(sample, np.arange(axis.size, dtype=np.float64))}
+    yield from ((name, ISplines(np.zeros(0), order)) for order in orders)
+    yield from _with_knots(sample, axis, even_in, orders)
+
+
+def by_rank(sample: Sample, count: int) -> Floats:
+    """Values of `u` that are even in its probit, and reach further the more there are."""
+    furthest = max(2.5, -ndtri(min(20 / sample.effective.sum(), 0.5)))
+    reach = min(0.6 + 0.24 * (count - 2), furthest) if count > 1 else 0
+    return np.asarray(ndtr(np.linspace(-reach, reach, count)))
+
+
+def evenly(count: int) -> Floats:
+    """The values that divide [0, 1] into ``count + 1`` equal parts."""
+    return np.arange(1, count + 1) / (count + 1)
+
+
+def at_edges(axis: Floats) -> Floats:
+    """Knots at the edges and middles of a few cells, or as many spread over more."""
+    cells = axis.size - 1
+    halves = np.linspace(0, cells, 2 * min(cells, FEW_CELLS) + 1)
+    return _distinct(np.interp(halves, range(cells + 1), axis), _EMPTY)
+
+
+def are_interpolated(sample: Sample) -> bool:
+    """Whether these are a handful of monotone points, with no cases behind them."""
+    few = sample.scale.size <= _FEW_POINTS and not sample.counted
+    return few and bool((np.diff(sample.rates) <= 0).all())
+
+
+def _with_knots(
+    sample: Sample, axis: Floats, even_in: dict[str, Floats], degrees: Sequence[int]
+) -> Iterator[Candidate]:
+    """The greatest number of knots grows with the fifth root of the sample."""
+    most = min(max(10, 2 * sample.effective.sum() ** 0.2), sample.scale.size / 1.5)
+    for count in (count for count in COUNTS if count <= most):
+        wanted = {"rank": (by_rank(sample, count), sample.u)}
+        wanted |= {name: (evenly(count), transform) for name, transform in even_in.items()}
+        for name, (levels, transform) in wanted.items():
+            knots = _snapped(levels, transform, axis)
+            yield from ((name, ISplines(knots, degree)) for degree in degrees)
+
+
+def _snapped(levels: Floats, transform: Floats, axis: Floats) -> Floats:
+    """The `axis` at the cells' edges that lie nearest to some `levels` of a transform.
+
+    Where cells are many, knots keep two apart, which leaves the coefficients determined.
+    """
+    stride = 1 if axis.size <= 2 * FEW_CELLS else 2
+    edges = np.interp(levels, transform, np.arange(axis.size) / stride).round().astype(int) * stride
+    return _distinct(axis[edges[edges < axis.size - stride]])
+
+
+def _distinct(places: Floats, closest: float = _CLOSEST) -> Floats:
+    knots = np.unique(places)
+    return np.asarray(knots[(np.diff(knots, prepend=0) > closest) & (knots < 1 - closest)])

@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from roccvx.api import fit_ratings as fit_ratings
     from roccvx.api import fit_scores as fit_scores
     from roccvx.compare import compare_curves as compare_curves
-    from roccvx.convex.declarations import Model as Model
     from roccvx.curve import Curve as Curve
     from roccvx.data.cases import LeftOut as LeftOut
     from roccvx.data.examples import load_example as load_example
@@ -26,6 +25,7 @@ if TYPE_CHECKING:
     from roccvx.methods.ratio_spline import RatioSpline as RatioSpline
     from roccvx.methods.roc_spline import RocSpline as RocSpline
     from roccvx.methods.select import Select as Select
+    from roccvx.models.model import Model as Model
     from roccvx.operating.classification import FScore as FScore
     from roccvx.operating.classification import Matthews as Matthews
     from roccvx.operating.counts import Cutoffs as Cutoffs
@@ -65,7 +65,6 @@ __version__ = "0.1.0"
 _EXPORTS = {
     "api": ["fit", "fit_density", "fit_histograms", "fit_points", "fit_ratings", "fit_scores"],
     "compare": ["compare_curves"],
-    "convex.declarations": ["Model"],
     "curve": ["Curve"],
     "data.cases": ["LeftOut"],
     "data.examples": ["load_example"],
@@ -75,6 +74,7 @@ _EXPORTS = {
     "methods.ratio_spline": ["RatioSpline"],
     "methods.roc_spline": ["RocSpline"],
     "methods.select": ["Select"],
+    "models.model": ["Model"],
     "operating.classification": ["FScore", "Matthews"],
     "operating.counts": ["Cutoffs"],
     "operating.criterion": ["Criterion"],

@@ -1,8 +1,8 @@
 """The fitted ROC curve: one object that answers every question about a detector."""
 
 from copy import deepcopy
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 import numpy as np
@@ -28,14 +28,16 @@ from roccvx.operating.triage import check_triage
 from roccvx.paths import areas
 from roccvx.paths.areas import Span
 from roccvx.paths.path import FPR, Path
+from roccvx.selection.band import miss_notes
+from roccvx.selection.constrained import opened
 from roccvx.selection.fitter import Component, Fitter
 from roccvx.selection.goodness import GoodnessOfFit, goodness_of_fit
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from roccvx.convex.declarations import Model
     from roccvx.methods.binormal import BinormalParameters
+    from roccvx.models.model import Model
     from roccvx.plotting.scene import Limits, Points
     from roccvx.uncertainty.bootstrap import Bootstrap
     from roccvx.uncertainty.performance import Performance
@@ -97,7 +99,8 @@ class Curve(Tabular):
     @property
     def notes(self) -> tuple[str, ...]:
         """What a reader of any result of this curve must know, in whole sentences."""
-        return *counts.separation_notes(self._data), *counts.few_cases_notes(self._data)
+        misses = miss_notes(self._path, self._cells) if self._method.smooth else ()
+        return *counts.separation_notes(self._data), *counts.few_cases_notes(self._data), *misses
 
     @property
     def n_negative(self) -> int | None:
@@ -116,11 +119,11 @@ class Curve(Tabular):
 
     @cached_property
     def densities(self) -> Densities:
-        """The two density splines. A curve by another method fits them on first use."""
+        """The two densities. Other methods fit density splines for them, unless constrained."""
         fitter, cells = self._fitter, self._cells
         if cells.kind not in ("scores", "histograms"):
             raise InputError(f"{cells.kind} give no densities; fit scores or histograms")
-        if not self._method.fits_densities:
+        if not (self._method.fits_densities or fitter.binds_densities):
             cells = self._data.binned()
             fitter = named("density_spline").prepare(cells)
         return Densities(Density(fitter, cells, 0), Density(fitter, cells, 1))
@@ -371,9 +374,25 @@ class Curve(Tabular):
         replicates = Replicates(chosen, self._chords, n_resamples, rng, n_jobs)
         return Bootstrap(self._reader, replicates.run(progress))
 
-    def model(self) -> "Model":
-        """A fresh, solved CVXPY model of the weightiest component, with its dual values."""
-        return self._fitter.weightiest_model()
+    def model(self, component: int | None = None) -> "Model":
+        """A fresh, solved CVXPY model whose `curve` is this one.
+
+        Parameters
+        ----------
+        component : int, optional
+            The index of one of the `components`, for its model alone.
+
+        Returns
+        -------
+        Model
+            With its dual values. That of a blend finds the nearest curve to the blend.
+
+        Raises
+        ------
+        InputError
+            If the curve is not a spline.
+        """
+        return opened(self._fitter, self._cells, component, curve=partial(replace, self))
 
     def plot(
         self,

@@ -109,7 +109,7 @@ class DensitySpline(Method):
     def _terms(self) -> Terms:
         return Terms(self.constraints, self.penalty, self.solver)
 
-    def _prepare(self, sample: Sample) -> Fitter:
+    def fit(self, sample: Sample) -> Fitter:
         edges = np.arange(sample.u.size, dtype=np.float64)
         axis = axes.score(sample, edges) if axes.has_scores(sample) else sample.u
         if self.knots is not None:

@@ -1,6 +1,6 @@
 """What every method is, and how one is found by its name."""
 
-from abc import ABC, abstractmethod
+from abc import ABC
 from importlib import import_module
 from typing import ClassVar
 
@@ -23,7 +23,16 @@ NAMES = {
 
 
 class Method(ABC):
-    """A way to fit a curve. Subclasses are frozen dataclasses of their options."""
+    """A way to fit a curve. Subclasses are frozen dataclasses of their options.
+
+    A subclass has a `name`, may narrow the kinds of input that it `serves`, and defines `fit`.
+
+    Examples
+    --------
+    >>> import roccvx
+    >>> isinstance(roccvx.RocSpline(knots=2), Method)
+    True
+    """
 
     name: ClassVar[str]
 
@@ -46,13 +55,36 @@ class Method(ABC):
         return False
 
     def prepare(self, sample: Sample) -> Fitter:
-        """Fit the sample, and fix whatever its folds and resamples are to share."""
+        """Check that the method serves this kind of input, and `fit` it.
+
+        Parameters
+        ----------
+        sample : Sample
+            As for `fit`.
+
+        Returns
+        -------
+        Fitter
+            What `fit` gives.
+        """
         if sample.kind not in self.serves:
             raise InputError(f"method={self.name!r} cannot fit {sample.kind}; use 'roc_spline'")
-        return self._prepare(sample)
+        return self.fit(sample)
 
-    @abstractmethod
-    def _prepare(self, sample: Sample) -> Fitter: ...
+    def fit(self, sample: Sample) -> Fitter:
+        """Fit the sample, and fix whatever its folds and resamples are to share.
+
+        Parameters
+        ----------
+        sample : Sample
+            The data on its cells. Its `counts` have shape (classes, 1, cells).
+
+        Returns
+        -------
+        Fitter
+            The fit, which can be repeated on other counts.
+        """
+        return self._prepare(sample)  # type: ignore[attr-defined, no-any-return]
 
 
 def named(method: object) -> Method:

@@ -84,7 +84,7 @@ class RocSpline(Method):
             self, "solver", Terms(self.constraints, self.penalty, self.solver).solver
         )
 
-    def _prepare(self, sample: Sample) -> Fitter:
+    def fit(self, sample: Sample) -> Fitter:
         terms = Terms(self.constraints, self.penalty, self.solver)
         efficient = self.weighting == "efficient"
         problem = partial(RocProblem, sample, efficient=efficient)

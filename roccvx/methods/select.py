@@ -68,7 +68,7 @@ class Select(Method):
     def fits_densities(self) -> bool:
         return all(named(candidate).fits_densities for candidate in self.candidates)
 
-    def _prepare(self, sample: Sample) -> Fitter:
+    def fit(self, sample: Sample) -> Fitter:
         fitters = [named(candidate).prepare(sample) for candidate in self.candidates]
         loss = cell_loss if self.fits_densities else label_loss
         return Blend(fitters, sample, self.folds, self.rule, loss)

@@ -299,9 +299,9 @@ class Steps(Scale):
         # Finite scores beside infinite ones keep a cell that ends where they do.
         inner = cuts[1:-1]
         edges[1:-1] = np.where(edges[1:-1] == np.inf, self.highs[inner - 1], edges[1:-1])
-        # A rounded score at either end stands for values on both sides of it.
+        # The score at either end stands for values on both sides of it.
         for end, gap in zip((0, -1), self.gap(np.array([1, self.size - 1])).tolist(), strict=True):
-            if self.tied[end] and max(abs(edges[end]), abs(gap)) < 1e307:
+            if max(abs(edges[end]), abs(gap)) < 1e307:
                 edges[end] += edges[end] - gap
         return ScoreCells(cuts.size - 1, self.direction, edges, self, cuts)
 

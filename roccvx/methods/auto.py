@@ -7,6 +7,8 @@ from roccvx.data.sample import Sample
 from roccvx.methods.method import Method, named
 from roccvx.methods.ratio_spline import RatioSpline, SteppedRatioFitter
 from roccvx.selection import priors
+from roccvx.selection.band import Banded
+from roccvx.selection.constrained import Constrained
 from roccvx.selection.evidence import Candidates
 from roccvx.selection.families import Family
 from roccvx.selection.fitter import Fitter
@@ -25,7 +27,7 @@ class Auto(Method):
 
     name = "auto"
 
-    def _prepare(self, sample: Sample) -> Fitter:
+    def fit(self, sample: Sample) -> Fitter:
         if not (sample.counted and sample.kind in RatioSpline.serves):
             return named("roc_spline").prepare(sample)
         if not axes.has_scores(sample) or sample.effective.sum() >= _PLENTY:
@@ -34,4 +36,5 @@ class Auto(Method):
         placed = priors.with_axes(sample, of_ratios + priors.OF_DENSITIES)
         ratios = Candidates([Family(sample, *each) for each in placed[: len(of_ratios)]])
         densities = Candidates([LogDensities(sample, *each) for each in placed[len(of_ratios) :]])
-        return SteppedRatioFitter(sample, RatiosAndDensities(ratios, densities))
+        average = SteppedRatioFitter(sample, RatiosAndDensities(ratios, densities))
+        return Constrained(Banded(average, sample), sample)

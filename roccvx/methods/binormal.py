@@ -70,7 +70,6 @@ class BinormalFitter(Fitter):
     """`theta` holds a, b and the criteria, as in `dorfman_alf`."""
 
     path: Smooth
-    presumes = True
 
     def __init__(self, sample: Sample) -> None:
         self.sample, self.cuts = sample, _categories(sample)

@@ -12,9 +12,12 @@ from roccvx.data.sample import Counts, Sample
 from roccvx.errors import InputError
 from roccvx.methods.method import Method
 from roccvx.models.ratio_spline import ConcaveRatioProblems, RatioProblems
+from roccvx.models.terms import Constraints, Penalty, Terms
 from roccvx.paths.mixing import MIDPOINTS, parabolas, shared_out
 from roccvx.paths.smooth import Smooth
 from roccvx.selection import priors, steps
+from roccvx.selection.band import Banded
+from roccvx.selection.constrained import Constrained
 from roccvx.selection.evidence import Average, Candidates, ConcaveCandidates, Smoother
 from roccvx.selection.families import Family
 from roccvx.selection.fitter import Component, Draw, Fitter
@@ -25,23 +28,66 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True)
 class RatioSpline(Method):
+    """Logistic regression of the label on a cubic spline, with penalties on its differences.
+
+    The spline is fitted along the ranks, the score and a transform of it towards the Gaussian, at
+    a range of penalties. The fits are averaged by their evidence. Unless you set the `smoothing`
+    or ask for concavity, steps replace them wherever the likelihood ratio jumps.
+
+    Parameters
+    ----------
+    smoothing : float, optional
+        One penalty on the second differences, in place of the range.
+    concave : bool
+        Whether the ratio must rise with the score, which makes the ROC curve concave.
+    constraints, penalty : callable, optional
+        As for `RocSpline`. The result is the nearest curve to the average that meets them.
+    solver : str, optional
+        A CVXPY solver for that last step, and for the model of a component.
+
+    References
+    ----------
+    Eilers and Marx (1996), Flexible smoothing with B-splines and penalties. Statistical Science
+    11, 89-121.
+
+    Examples
+    --------
+    >>> import roccvx
+    >>> curve = roccvx.fit([0, 0, 0, 1, 1, 1], [1, 2, 4, 3, 5, 6], method=RatioSpline(concave=True))
+    >>> bool(curve.likelihood_ratio(2) < 1 < curve.likelihood_ratio(5))
+    True
+    """
+
     smoothing: float | None = None
     concave: bool = False
-    constraints: object = None
+    constraints: Constraints | None = None
+    penalty: Penalty | None = None
     solver: str | None = None
 
     name = "ratio_spline"
     serves = "scores", "histograms", "ratings"
 
-    def _prepare(self, sample: Sample) -> Fitter:
+    def __post_init__(self) -> None:
+        if self.smoothing is not None and checks.finite("smoothing", self.smoothing) <= 0:
+            raise InputError(f"smoothing={self.smoothing!r} is not positive; pass a number over 0")
+        object.__setattr__(self, "solver", self._terms.solver)
+
+    def fit(self, sample: Sample) -> Fitter:
         sample.require_cases("method='ratio_spline'")
         chosen = [p for p in priors.of_ratios(sample) if p.order == 2 or self.smoothing is None]
-        kind = ConcaveRatioProblems if self.concave else RatioProblems
-        families = [Family(sample, *p, self.smoothing, kind) for p in priors.with_axes(sample, chosen)]
+        problems = ConcaveRatioProblems if self.concave else RatioProblems
+        placed = priors.with_axes(sample, chosen)
+        families = [Family(sample, *each, self.smoothing, problems) for each in placed]
         candidates = (ConcaveCandidates if self.concave else Candidates)(families)
         if self.concave or self.smoothing is not None:
-            return RatioFitter(sample, candidates)
-        return SteppedRatioFitter(sample, candidates)
+            average: Fitter = RatioFitter(sample, candidates, self.solver)
+        else:
+            average = Banded(SteppedRatioFitter(sample, candidates, self.solver), sample)
+        return Constrained(average, sample, self._terms, concave=bool(self.concave))
+
+    @property
+    def _terms(self) -> Terms:
+        return Terms(self.constraints, self.penalty, self.solver)
 
 
 class RatioFitter(Fitter):
@@ -64,9 +110,10 @@ class RatioFitter(Fitter):
     def replicate(self, batch: Counts, draw: Draw) -> Smooth:
         return draw(self.smoother)
 
-    def model(self, component: int) -> "Model":
+    def model(self, component: int | None) -> "Model":
         from roccvx.solvers.one import solve
 
+        assert component is not None  # the whole curve's model is that of `Constrained`
         model = self.smoother.model(component)
         solve(model.problem, self.solver)
         return model
@@ -101,9 +148,11 @@ class SteppedRatioFitter(RatioFitter):
     def replicate(self, batch: Counts, draw: Draw) -> Smooth:
         return draw()
 
-    def model(self, component: int) -> "Model":
-        if self.components[component].method == "steps":
-            raise InputError(f"{component=} is the steps, which solve no convex problem; pick a spline")
+    def model(self, component: int | None) -> "Model":
+        if component == len(self.components) - 1:
+            raise InputError(
+                f"{component=} is the steps, which solve no convex problem; pick a spline"
+            )
         return super().model(component)
 
     def _fitted(self) -> Floats:
@@ -114,7 +163,9 @@ class SteppedRatioFitter(RatioFitter):
     def _stepped(self, average: Average, batch: Counts) -> tuple[Floats, Floats, list[float]]:
         """The polynomial probabilities; each cell's probability of a block; the number of blocks."""
         smooth, u = average.probabilities[MIDPOINTS], self.sample.u
-        members = zip(batch.counts.swapaxes(0, 1), smooth.swapaxes(0, 1), average.leverage, strict=True)
+        members = zip(
+            batch.counts.swapaxes(0, 1), smooth.swapaxes(0, 1), average.leverage, strict=True
+        )
         found = [steps.Blocks.against(*member, u, steps.ANY_BLOCKS).mean() for member in members]
         stepped = np.stack([probabilities for probabilities, _ in found], axis=1)
         in_blocks = stepped.sum(0).clip(0, 1)

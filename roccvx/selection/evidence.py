@@ -113,5 +113,7 @@ class ConcaveCandidates(Candidates):
 
 def _leverage(fits: Fits, batch: Counts) -> Floats:
     """The diagonal of each fit's hat matrix, of shape (n_members, n_candidates, n_cells)."""
-    information = class_probabilities(fits.log_odds[MIDPOINTS]).prod(0) * batch.counts.sum(0)[:, None]
+    information = (
+        class_probabilities(fits.log_odds[MIDPOINTS]).prod(0) * batch.counts.sum(0)[:, None]
+    )
     return np.asarray(information * fits.variances[MIDPOINTS])

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from roccvx.arrays import Floats, Ints
+from roccvx.arrays import Floats
 from roccvx.data.sample import Counts, Sample
 from roccvx.data.scales import Edges
 from roccvx.models.ratio_spline import (
@@ -143,7 +143,12 @@ class Family:
         return Fits(*(field.reshape(members, -1, *field.shape[1:]) for field in fits))
 
     def _model(
-        self, c: Any, loss: Any, objective: Any, constraints: dict[str, Any], ratio: Callable[..., Any]
+        self,
+        c: Any,
+        loss: Any,
+        objective: Any,
+        constraints: dict[str, Any],
+        ratio: Callable[..., Any],
     ) -> "Model":
         """`ratio` maps the coefficients, or their values, to those of the log ratio."""
         from roccvx.models.model import Expressions, Model

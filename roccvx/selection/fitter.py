@@ -88,9 +88,6 @@ class Fitter(ABC):
 
     path: Path
 
-    undersmooths = False
-    presumes = False
-
     @property
     @abstractmethod
     def components(self) -> list[Component]:
@@ -160,7 +157,6 @@ class Wrapper(Fitter):
 
     def __init__(self, base: Fitter) -> None:
         self.base, self.path = base, base.path
-        self.undersmooths, self.presumes = base.undersmooths, base.presumes
 
     @property
     def components(self) -> list[Component]:

@@ -92,7 +92,9 @@ class RatiosAndDensities:
         shifts = 0, 2 * float(totals[1] - totals[0] - log_odds)
         return [
             replace(part, weight=part.weight * share, loss=(part.loss or 0) + shift)
-            for kind, share, shift in zip(kinds, expit([-log_odds, log_odds]).tolist(), shifts, strict=True)
+            for kind, share, shift in zip(
+                kinds, expit([-log_odds, log_odds]).tolist(), shifts, strict=True
+            )
             for part in kind.components()
         ]
 

@@ -25,9 +25,9 @@ from roccvx.uncertainty.area import area_interval
 from roccvx.uncertainty.bands import Band
 from roccvx.uncertainty.decisions import GreyZoneInterval, with_band, zone_interval
 from roccvx.uncertainty.evaluation import evaluate_sample
-from roccvx.uncertainty.proportions import clopper_pearson
 from roccvx.uncertainty.interval import Interval
 from roccvx.uncertainty.points import PointInterval
+from roccvx.uncertainty.proportions import clopper_pearson
 from roccvx.uncertainty.replicates import Batch, Replicates
 
 
@@ -63,7 +63,13 @@ class Bootstrap:
 
     @property
     def n_resamples(self) -> int:
+        """The number of replicates."""
         return self._replicates.count
+
+    @property
+    def description(self) -> str:
+        """How the intervals were made, in sentences for a methods paragraph."""
+        return self._replicates.scheme.described(self.n_resamples)
 
     def operating_point(
         self, criterion: Criterion, confidence_level: float = 0.95, *, prior: Prior | None = None
@@ -188,6 +194,26 @@ class Bootstrap:
         return OutOfSample(
             *rates, None if gain is None else limits.percentile(float(gain.mean()), gain, level)
         )
+
+    def equal_error_rate(self, confidence_level: float = 0.95) -> Interval:
+        """Give an interval for `Curve.equal_error_rate`.
+
+        Parameters
+        ----------
+        confidence_level : float
+            The share of studies in which the interval should hold the truth.
+
+        Returns
+        -------
+        Interval
+            For the rate at which the population's FPR equals its FNR.
+        """
+
+        def rate(path: Path) -> Floats:
+            return np.asarray(path.rates(path.reach((1.0, 1.0), np.ones(1)))[0, :, 0])
+
+        drawn = self._replicates.map(lambda batch: rate(batch.path))
+        return limits.percentile(rate(self._reader.path).item(), drawn, _level(confidence_level))
 
     def auc(self, confidence_level: float = 0.95) -> Interval:
         """An interval for the area under the curve."""

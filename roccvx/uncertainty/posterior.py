@@ -31,7 +31,6 @@ UNDERSMOOTHING = 0.1
 as a whole, and an interval must also hold where the curve bends most."""
 
 ANY_BLOCKS = 0.0
-TENSION = 1.0
 
 SLIVER = 1e-9
 """The width of the pieces at both ends that hold what lies beyond the data."""
@@ -99,4 +98,4 @@ def _refit(
     roots = family.roots(UNDERSMOOTHING)
     problems = family.problems(counts, family.offset, (roots.mT @ roots)[candidates])
     shift = rng.standard_normal((len(start), 1, roots.shape[1])) @ roots[candidates]
-    return minimise(replace(problems, shift=TENSION * shift[:, 0]), start, _TOLERANCE)
+    return minimise(replace(problems, shift=shift[:, 0]), start, _TOLERANCE)

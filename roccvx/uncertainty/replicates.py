@@ -93,7 +93,9 @@ class Replicates:
         def job(index: int, size: int) -> Any:
             left_out, rng = resampler.left_out(self._rng(index, 0), size), self._rng(index, 1)
             path = self.scheme.of_resamples(resampler.resample(self._rng(index, 0), size), rng)
-            return figure(Batch(path.with_chords(self.chords), resampler.prevalence(rng, size)), left_out)
+            return figure(
+                Batch(path.with_chords(self.chords), resampler.prevalence(rng, size)), left_out
+            )
 
         return np.concatenate(list(self._each(job, min(self.count, MOST_OUT_OF_BAG))))
 

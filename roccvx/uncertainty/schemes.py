@@ -20,6 +20,13 @@ UNSEEN_CASES = 1
 """Each class gets this one more case, under all scores or over them with even odds. A count's
 interval is then Lancaster's (1961) mid-p one, which holds errors too rare to have been seen."""
 
+_UNITS = {
+    "cases": "cases",
+    "units": "independent cases or groups",
+    "binomials": "binomial distributions",
+    "residuals": "residuals",
+}
+
 
 class Percentile:
     """Efron's: the method itself, refitted to resamples."""
@@ -31,6 +38,10 @@ class Percentile:
 
     def __init__(self, fitter: Fitter, cells: Sample, resampler: Resampler) -> None:
         self.fitter, self.cells, self.resampler = fitter, cells, resampler
+
+    def described(self, count: int) -> str:
+        """The scheme in words, for `count` replicates."""
+        return self.description.format(count=f"{count:,}", units=_UNITS[self.cells.design])
 
     def curves(self, sampling: np.random.Generator, rng: np.random.Generator, size: int) -> Path:
         """A batch of replicates. `sampling` weights the cases, and `rng` draws all else."""
@@ -69,13 +80,20 @@ class Bayesian(Observed):
     description = (
         "Intervals are percentiles of {count} draws by the weighted Bayesian bootstrap (Newton, "
         "Polson and Xu, 2021). Each draw gave the {units} random Dirichlet weights, with one more "
-        "case in each class beyond all scores, and fitted {model}. The criterion was applied to "
+        "case in each class beyond all scores, and fitted {{model}}. The criterion was applied to "
         "each drawn curve, and a threshold's interval was extended to the next observed scores."
     )
 
     def __init__(self, fitter: Fitter, cells: Sample, resampler: Resampler) -> None:
         super().__init__(fitter, cells, resampler)
         self._posteriors: dict[Candidates | None, SplinePosterior] = {}
+
+    def described(self, count: int) -> str:
+        self.curves(rng := np.random.default_rng(0), rng, 1)  # shows which the fitter asks for
+        drawn = "an undersmoothed spline of the likelihood ratio, drawn from its posterior"
+        return (
+            super().described(count).format(model=drawn if self._posteriors else "the model again")
+        )
 
     def curves(self, sampling: np.random.Generator, rng: np.random.Generator, size: int) -> Path:
         batch = self.resampler.reweight(sampling, size)

@@ -67,14 +67,24 @@ def test_row_names_get_a_remark_and_decimal_commas_are_not_taken_for_them(cli):
         with_notes("a", '"quoted', "b", "c", 'at last"', "d"),
         with_notes("a", '"', "b", "c", '"', "d", row="{note};{y};{s}", header="note;y;s"),
         with_notes("a", '"', "b", "c", '"', "d", row="{y}  {s:5} {note}", header="y s note"),
-        with_notes(*'a"bc"d', row='{y},{s},"Lee, Ann",{note}', header="y,s,name,note"),
-        with_notes(*'a"bc"d', row='{note},"Lee, Ann",{y},{s}', header="note,name,y,s"),
         'note,y,s,more\na,0,1,a\n",0,2,a\nb,1,3,b\nc,1,0,c\nd,0,1,"\n',
     ],
 )
 def test_two_stray_quotes_swallow_no_rows(cli, content, options):
     save(content)
     assert "rows 3 and 6: each has a stray quote" in cli.refusal(f"{AUC} {options}")
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ('0,1,"Lee, Ann","\n1,2,Bo,"\n', "rows 2 and 3: each has a stray quote"),
+        ('0,1,Al,"\n1,2,"Lee, Ann",\n1,3,Bo,"\n', "row 2: a quote is opened"),
+    ],
+)
+def test_stray_quotes_beside_true_ones(cli, rows, message):
+    save(f"y,s,name,note\n{rows}0,0,Cy,\n1,5,Di,\n")
+    assert message in cli.refusal(AUC)
 
 
 @pytest.mark.parametrize("delimiter", [" ", "   ", "\t", ",", ", ", ";"])

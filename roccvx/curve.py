@@ -3,14 +3,12 @@
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, NamedTuple, overload
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from roccvx import records
-from roccvx.arrays import Bools, each
-from roccvx.data import checks
+from roccvx.arrays import Bools
 from roccvx.data.cases import Direction, LeftOut
 from roccvx.data.sample import Sample
 from roccvx.density import Density
@@ -18,16 +16,11 @@ from roccvx.display import Tabular, stacked
 from roccvx.errors import InputError
 from roccvx.methods.method import Method, named
 from roccvx.operating import counts
-from roccvx.operating.criterion import Criterion, Prior, check_prior, resolve
-from roccvx.operating.expected_gain import Bayes
-from roccvx.operating.grey_zone import GreyZone, grey_zone
-from roccvx.operating.net_benefit import DecisionCurve, decision_curve
-from roccvx.operating.point import OperatingPoint
+from roccvx.operating.criterion import Criterion, Prior
 from roccvx.operating.reading import Reader
-from roccvx.operating.triage import check_triage
-from roccvx.paths import areas
-from roccvx.paths.areas import Span
-from roccvx.paths.path import FPR, Path
+from roccvx.paths.path import Path
+from roccvx.queries.decisions import DecisionQueries
+from roccvx.queries.rates import RateQueries
 from roccvx.selection.band import miss_notes
 from roccvx.selection.constrained import opened
 from roccvx.selection.fitter import Component, Fitter
@@ -40,9 +33,7 @@ if TYPE_CHECKING:
     from roccvx.models.model import Model
     from roccvx.plotting.scene import Limits, Points
     from roccvx.uncertainty.bootstrap import Bootstrap
-    from roccvx.uncertainty.performance import Performance
     from roccvx.uncertainty.replicates import Seed
-    from roccvx.uncertainty.zone_performance import ZonePerformance
 
 
 class Densities(NamedTuple):
@@ -53,7 +44,7 @@ class Densities(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Curve(Tabular):
+class Curve(RateQueries, DecisionQueries, Tabular):
     """A fitted ROC curve, from `fit` or one of its siblings.
 
     Examples
@@ -137,213 +128,20 @@ class Curve(Tabular):
             raise AttributeError(f"only method='binormal' has parameters, not {self.method!r}")
         return self._fitter.parameters
 
-    def auc(self) -> float:
-        """The area under this curve. `roccvx.auc` gives that under the observed one."""
-        return min(float(self._path.area()[0]), 1.0)
-
-    def partial_auc(
-        self, *, fpr: Span | None = None, tpr: Span | None = None, standardize: bool = False
-    ) -> float:
-        """The area over a range of FPR or of TPR; standardised, chance is 1/2 and perfection 1."""
-        strip = areas.Strip(fpr=fpr, tpr=tpr, standardize=standardize)
-        return float(strip.area(strip.share(self._path).item()))
-
-    def average_precision(self, prior: Prior | None = None) -> float:
-        """The area under the precision-recall curve, by default at the data's own prior."""
-        stated = resolve("sample" if prior is None else check_prior(prior), self._data.prevalence)
-        return areas.average_precision(self._path, stated).item()
-
-    def equal_error_rate(self) -> float:
-        """The FPR at which the curve crosses FPR = FNR, even if no threshold lies there."""
-        return float(self._path.rates(self._path.reach((1.0, 1.0), np.ones(1)))[0, 0, 0])
-
     def goodness_of_fit(self) -> GoodnessOfFit:
-        """The likelihood-ratio test of the fit to a table of ratings or histograms."""
+        """Test the fit to a table of ratings or histograms by its likelihood ratio.
+
+        Returns
+        -------
+        GoodnessOfFit
+            G-squared as `statistic`, its `df` and its `pvalue`.
+
+        Raises
+        ------
+        InputError
+            If the data are no table of counts.
+        """
         return goodness_of_fit(self._fitter, self._cells)
-
-    def tpr_at(self, fpr: ArrayLike) -> Any:
-        """The highest TPR at each FPR."""
-        return each(self._path.tpr_at, checks.floats("fpr", fpr, 0, 1))
-
-    def fpr_at(self, tpr: ArrayLike) -> Any:
-        """The lowest FPR at each TPR."""
-        return each(self._path.fpr_at, checks.floats("tpr", tpr, 0, 1))
-
-    def slope_at(self, fpr: ArrayLike) -> Any:
-        """dTPR / dFPR at each FPR. It is infinite where the curve is vertical."""
-        path = self._path
-        return each(lambda x: path.slopes(path.reach(FPR, x)), checks.floats("fpr", fpr, 0, 1))
-
-    def rates_at(self, threshold: ArrayLike) -> tuple[Any, Any]:
-        """The FPR and the TPR of the rule that has each threshold."""
-        values = checks.reals("threshold", threshold)
-        checks.floats("threshold", values)
-        rates = self._path.rates(self._cells.scale.locate(values.ravel()))[:, 0]
-        fpr, tpr = rates.reshape(2, *values.shape)
-        return (fpr, tpr) if values.ndim else (float(fpr), float(tpr))
-
-    def likelihood_ratio(self, score: ArrayLike) -> Any:
-        """The positives' density over the negatives' at each score: the curve's slope there.
-
-        Beyond the data it stays at its last value.
-        """
-        if not self._path.has_slopes:
-            raise InputError(f"method={self.method!r} has no smooth slope; use 'auto' or a spline")
-        centre = self._cells.scale.centre
-        return each(lambda x: self._path.slopes(centre(x)), checks.floats("score", score))
-
-    def posterior(self, score: ArrayLike, prior: Prior) -> Any:
-        """P(positive | score), where P(positive) is `prior`."""
-        stated = resolve(check_prior(prior), self._data.prevalence)
-        odds = np.minimum(self.likelihood_ratio(score), 1e290) * stated / (1 - stated)
-        return each(lambda x: x / (1 + x), np.asarray(odds))
-
-    def operating_point(self, criterion: Criterion, prior: Prior | None = None) -> OperatingPoint:
-        """The rule that a criterion prefers.
-
-        Parameters
-        ----------
-        criterion : Bayes, Maximin, Youden, EqualError, Target or Utility
-        prior : float or "sample", optional
-            The prior behind the point's precision and NPV, in place of the criterion's own. It does
-            not move the point.
-        """
-        return self._reader.best(criterion, prior)
-
-    @overload
-    def evaluate(
-        self, threshold: GreyZone, prior: Prior | None = ..., confidence_level: float = ...
-    ) -> "ZonePerformance": ...
-    @overload
-    def evaluate(
-        self,
-        threshold: float | str | OperatingPoint,
-        prior: Prior | None = ...,
-        confidence_level: float = ...,
-    ) -> "Performance": ...
-    def evaluate(
-        self,
-        threshold: float | str | OperatingPoint | GreyZone,
-        prior: Prior | None = None,
-        confidence_level: float = 0.95,
-    ) -> "Performance | ZonePerformance":
-        """Count how a rule performs on this curve's own data, as `roccvx.evaluate` does.
-
-        Parameters
-        ----------
-        threshold : float, category, OperatingPoint or GreyZone
-            The rule. On ratings, a number is the index of the first category called positive.
-        prior : float or "sample", optional
-            The prevalence behind precision and NPV; by default the point's.
-        confidence_level : float
-            Of each interval.
-
-        Returns
-        -------
-        Performance or ZonePerformance
-            The counts and their intervals. The fit plays no part in them.
-        """
-        from roccvx.uncertainty.evaluation import evaluate_any
-
-        return evaluate_any(self._data, threshold, prior, confidence_level)
-
-    def cutoffs(self, prior: Prior = "sample") -> counts.Cutoffs:
-        """Tabulate every rule that the data can tell apart, with its counts and rates.
-
-        Parameters
-        ----------
-        prior : float or "sample"
-            The prevalence behind precision and NPV.
-
-        Returns
-        -------
-        Cutoffs
-            A row for each distinct score, bin or category. The fit plays no part in it.
-        """
-        return counts.cutoffs(self._data, check_prior(prior))
-
-    def tangent_points(self, criterion: Criterion) -> list[OperatingPoint]:
-        """Every solution of the paper's equation (6), the best first, each with its `kind`."""
-        return self._reader.tangents(criterion)
-
-    def grey_zone(
-        self,
-        bayes: Bayes | None = None,
-        *,
-        review_cost: float | None = None,
-        rule_out: Criterion | None = None,
-        rule_in: Criterion | None = None,
-        prior: Prior | None = None,
-    ) -> GreyZone:
-        """Two thresholds, between which cases stay undecided.
-
-        Parameters
-        ----------
-        bayes : Bayes, optional
-            The prior and the gains, for a zone set by `review_cost`.
-        review_cost : float, optional
-            The cost, in the units of the gains, of a review that ends in the right decision.
-        rule_out, rule_in : Criterion, optional
-            In place of those two, the criterion of each threshold.
-        prior : float or "sample", optional
-            With two criteria, the prior behind the share undecided and the predictive values.
-
-        Returns
-        -------
-        GreyZone
-
-        Raises
-        ------
-        InputError
-            Unless exactly one of the two pairs of arguments is given.
-        InfeasibleError
-            If no threshold meets one of the criteria.
-
-        References
-        ----------
-        Chow (1970). On optimum recognition error and reject tradeoff. IEEE Transactions on
-        Information Theory 16, 41-46.
-
-        Examples
-        --------
-        >>> import roccvx
-        >>> curve = roccvx.fit([0, 0, 1, 0, 1, 1], [1, 2, 3, 4, 5, 6], method="empirical")
-        >>> curve.grey_zone(roccvx.Bayes(0.5), review_cost=0.1).predict([1, 3, 6]).tolist()
-        [0, -1, 1]
-        """
-        return grey_zone(self._reader, check_triage(bayes, review_cost, rule_out, rule_in, prior))
-
-    def net_benefit(self, risk: ArrayLike, prior: Prior) -> DecisionCurve:
-        """The decision curve: the net benefit of the best rule at each risk threshold.
-
-        Parameters
-        ----------
-        risk : float or array of shape (n,)
-            Probabilities under 1. At each, a false alarm costs ``risk / (1 - risk)`` hits.
-        prior : float or "sample"
-            P(positive) where the rule will be used.
-
-        Returns
-        -------
-        DecisionCurve
-
-        Raises
-        ------
-        InputError
-            If a risk or the prior is out of range.
-
-        References
-        ----------
-        Vickers and Elkin (2006). Decision curve analysis: a novel method for evaluating prediction
-        models. Medical Decision Making 26, 565-574.
-
-        Examples
-        --------
-        >>> import roccvx
-        >>> roccvx.fit([0, 0, 1, 1], [1, 3, 2, 4], method="empirical").net_benefit(0.2, prior=0.5)
-        DecisionCurve(0.4375 at risk 0.2, prior 0.5)
-        """
-        return decision_curve(self._reader, risk, prior)
 
     def bootstrap(
         self,
@@ -409,7 +207,7 @@ class Curve(Tabular):
         guides: bool = True,
         log_fpr: bool = False,
     ) -> "Axes":
-        """Draw the curve and return the axes. Further curves on them take the next colours.
+        """Draw the curve. Further curves on the same axes take the next colours.
 
         Parameters
         ----------
@@ -420,10 +218,18 @@ class Curve(Tabular):
             From `operating_point`, here or on the bootstrap, and from the bootstrap's `band`.
         criterion, prior : optional
             Whose gain to draw, and the prior behind precision; by default those of the points.
+        ax : matplotlib.axes.Axes, optional
+            Where to draw; by default on new axes.
+        label, color : optional
+            The curve's name in the legend, and its colour.
         observed, guides : bool
             Whether to draw the data, and each point's rule with its tangent or maximin line.
         log_fpr : bool
             A logarithmic FPR, for "roc" and "miss".
+
+        Returns
+        -------
+        matplotlib.axes.Axes
         """
         from roccvx.plotting.kinds import draw
         from roccvx.plotting.scene import Scene
@@ -433,7 +239,13 @@ class Curve(Tabular):
         return draw(kind, scene, *fit, ax=ax, label=label, color=color, log_fpr=log_fpr)
 
     def to_dict(self) -> dict[str, Any]:
-        """The fit as strict, versioned JSON data, with the curve at each of its breaks."""
+        """Convert the fit to strict, versioned JSON data.
+
+        Returns
+        -------
+        dict
+            The attributes, the area, and the curve at each of its breaks.
+        """
         names = "method", "direction", "pos_label", "neg_label", "n_negative", "n_positive"
         record = {name: getattr(self, name) for name in (*names, "left_out", "components", "notes")}
         thresholds, fpr, tpr = self._columns().values()

@@ -25,7 +25,18 @@ class Tabular:
     __slots__ = ()
 
     def to_frame(self) -> "pd.DataFrame":
-        """The result as a pandas table, with NaN for None, and columns such as ``observed_tp``."""
+        """Convert the result to a table.
+
+        Returns
+        -------
+        pandas.DataFrame
+            With NaN for None, and a column such as ``observed_tp`` for each part of a field.
+
+        Raises
+        ------
+        ImportError
+            If pandas is not installed.
+        """
         try:
             import pandas as pd
         except ImportError as error:

@@ -17,13 +17,24 @@ class Bayes(Criterion):
     """The greatest expected gain at a known prior.
 
     On a smooth curve that is a corner, or a point of slope
-    ``(1 - prior) (tn - fp) / (prior (tp - fn))``: the paper's equations (5) and (6).
+    ``(1 - prior) (tn - fp) / (prior (tp - fn))``: Kanungo and Haralick's equations (5) and (6).
 
     Parameters
     ----------
     prior : float or "sample"
         P(positive) where the rule will be used, or the data's own share.
     gains : Gains
+        What each outcome is worth; by default each error costs 1.
+
+    Raises
+    ------
+    InputError
+        If the prior is no probability, or the gains are no `Gains`.
+
+    References
+    ----------
+    Kanungo and Haralick (1995), "Receiver operating characteristic curves and optimal Bayesian
+    operating points", International Conference on Image Processing.
 
     Examples
     --------
@@ -55,7 +66,18 @@ class Bayes(Criterion):
         return self.gains, (self.prior, self.prior)
 
     def gradient(self, prevalence: Prevalence) -> tuple[Any, Any]:
-        """The direction, in FPR and TPR, in which the gain grows."""
+        """Give the direction in which the gain grows.
+
+        Parameters
+        ----------
+        prevalence : float, array or None
+            The data's own share of positives, which ``prior="sample"`` needs.
+
+        Returns
+        -------
+        a, b : float or array
+            The weights of the FPR and the TPR, whose absolute values add up to 1.
+        """
         a, b = self.gains.gradient(resolve(self.prior, prevalence))
         return a / (abs(a) + abs(b)), b / (abs(a) + abs(b))
 
@@ -64,7 +86,19 @@ class Bayes(Criterion):
 
 
 class Youden(Bayes):
-    """The greatest TPR - FPR: Bayes at a prior of one half, with unit costs."""
+    """The greatest TPR - FPR: Bayes at a prior of one half, with unit costs.
+
+    The point's gain is that of Bayes, ``(J - 1) / 2``. `Curve.evaluate` gives Youden's index J.
+
+    References
+    ----------
+    Youden (1950), "Index for rating diagnostic tests", Cancer 3, 32-35.
+
+    Examples
+    --------
+    >>> print(Youden())
+    Youden, where a false alarm costs 1 and a miss 1
+    """
 
     def __init__(self) -> None:
         super().__init__(0.5)
@@ -87,7 +121,14 @@ class Maximin(Criterion):
     Parameters
     ----------
     gains : Gains
+        What each outcome is worth; by default each error costs 1.
     prior_range : (float, float)
+        The least and the greatest P(positive) at which the rule may run.
+
+    Raises
+    ------
+    InputError
+        If the range is not one of probabilities, or the gains are no `Gains`.
 
     Examples
     --------
@@ -126,7 +167,13 @@ class Maximin(Criterion):
 
 
 class EqualError(Maximin):
-    """The least worst error rate: maximin with unit costs. On a smooth curve, FPR = FNR."""
+    """The least worst error rate: maximin with unit costs. On a smooth curve, FPR = FNR.
+
+    Examples
+    --------
+    >>> print(EqualError())
+    equal error
+    """
 
     name = "equal error"
 

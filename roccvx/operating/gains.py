@@ -41,7 +41,22 @@ class Gains:
     def from_costs(
         cls, *, fp: float = 1.0, fn: float = 1.0, tp: float = 0.0, tn: float = 0.0
     ) -> "Gains":
-        """The gains that are minus these costs."""
+        """Make the gains that are minus these costs.
+
+        Parameters
+        ----------
+        fp, fn, tp, tn : float
+            The costs of a false alarm, a miss, a hit and a correct rejection.
+
+        Returns
+        -------
+        Gains
+
+        Raises
+        ------
+        InputError
+            If no error costs more than the right answer.
+        """
         costs = {"tp": tp, "fp": fp, "fn": fn, "tn": tn}
         gains = {name: -checks.finite(name, cost) for name, cost in costs.items()}
         if tp >= fn and tn >= fp:
@@ -52,13 +67,41 @@ class Gains:
         return cls(**gains)
 
     def expected(self, fpr: Any, tpr: Any, prior: Any) -> Any:
-        """The expected gain of a rule with these rates: the paper's equation (5)."""
+        """Compute a rule's expected gain: Kanungo and Haralick's equation (5).
+
+        Parameters
+        ----------
+        fpr, tpr : float or array
+            The rule's rates.
+        prior : float or array
+            P(positive).
+
+        Returns
+        -------
+        float or array
+
+        Examples
+        --------
+        >>> Gains.from_costs(fp=1, fn=4).expected(fpr=0.5, tpr=0.75, prior=0.5)
+        -0.75
+        """
         on_positives = self.tp * tpr + self.fn * (1 - tpr)
         on_negatives = self.fp * fpr + self.tn * (1 - fpr)
         return prior * on_positives + (1 - prior) * on_negatives
 
     def gradient(self, prior: Any) -> tuple[Any, Any]:
-        """How the expected gain grows with the FPR, and with the TPR."""
+        """Differentiate the expected gain.
+
+        Parameters
+        ----------
+        prior : float or array
+            P(positive).
+
+        Returns
+        -------
+        by_fpr, by_tpr : float or array
+            How fast it grows with each rate.
+        """
         return (1 - prior) * (self.fp - self.tn), prior * (self.tp - self.fn)
 
     def __str__(self) -> str:

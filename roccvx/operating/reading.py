@@ -145,7 +145,7 @@ class Reader:
         behind_gain = self._prior(criterion) if stakes else own_prior
         slope = self.path.slopes(np.array([placed.on_curve])).item()
         return OperatingPoint(
-            **placed.rule.rounded_for(self.data.scale).rule_fields(),
+            **placed.rule._rounded_for(self.data.scale).rule_fields(),
             **defined_figures(fpr, tpr, prevalence),
             slope=slope if self.path.has_slopes else None,
             gain=None if gain is None else gain.item() + 0.0,

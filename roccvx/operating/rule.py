@@ -114,7 +114,7 @@ class Rule:
         value = self._rounded if self.detection_limit is None else self.detection_limit
         return str(value or 0).removesuffix(".0")
 
-    def rounded_for(self, scale: Scale) -> Self:
+    def _rounded_for(self, scale: Scale) -> Self:
         """The same rule, with the fewest digits that sort the cases on a scale as it does."""
         if not isinstance(self.threshold, float) or not math.isfinite(self.threshold):
             return self
@@ -123,14 +123,20 @@ class Rule:
         digits = counts[int(scale.interchangeable(printed, self.threshold).argmax())]
         rule = replace(self, digits=digits, detection_limit=self._detection_limit(scale))
         on_grid = replace(rule, decimals=self._resolution(scale))
-        return on_grid if on_grid.prints_truly(scale) else replace(rule, decimals=None)
+        return on_grid if on_grid._prints_truly(scale) else replace(rule, decimals=None)
 
-    def prints_truly(self, scale: Scale) -> bool:
+    def _prints_truly(self, scale: Scale) -> bool:
         """Whether the printed threshold sorts the cases on a scale as the exact one does."""
         return scale.bracket(self._rounded) == scale.bracket(self.threshold)
 
     def rule_fields(self) -> dict[str, Any]:
-        """The fields that make up the rule, without those of a subclass."""
+        """Give the rule alone, without its figures.
+
+        Returns
+        -------
+        dict
+            The threshold, the direction and the other fields that decide or print, by name.
+        """
         return {field.name: getattr(self, field.name) for field in fields(Rule)}
 
     def _resolution(self, scale: Scale) -> int | None:

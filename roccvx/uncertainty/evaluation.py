@@ -191,9 +191,9 @@ def _rule(threshold: Any, data: Sample) -> Rule:
             f"the point has the categories {rule.categories}, and these data {data.categories}; "
             "pass the point and the data to roccvx.evaluate, which matches them by name"
         )
-    if rule.constant is not None or rule.prints_truly(data.scale):
+    if rule.constant is not None or rule._prints_truly(data.scale):
         return rule
-    return replace(rule, decimals=None).rounded_for(data.scale)
+    return replace(rule, decimals=None)._rounded_for(data.scale)
 
 
 def _count(data: Sample, rule: Rule, level: float) -> Table:

@@ -24,11 +24,12 @@ _SHOWN = "sensitivity", "specificity", "youden", "lr_positive", "lr_negative", "
 class Performance(Rule, Tabular):
     """A rule's counts and the figures that follow from them, from `evaluate`.
 
-    It has the rule's `threshold`, `direction`, `constant`, `rule` and `predict`, as an
-    `OperatingPoint` does. A figure that is 0 / 0, or needs a prior that was not given, is None.
+    A figure that is 0 / 0, or needs a prior that was not given, is None.
 
     Attributes
     ----------
+    threshold, direction, constant, setting, categories, digits, decimals, detection_limit : any
+        The rule, as on an `OperatingPoint`.
     observed : Observed
         The four counts.
     sensitivity, specificity, tpr, fpr, fnr : Interval

@@ -122,11 +122,10 @@ class Curve(RateQueries, DecisionQueries, Tabular):
     @property
     def parameters(self) -> "BinormalParameters":
         """A binormal curve's `a`, `b`, `d_a` and `criteria`."""
-        from roccvx.methods.binormal import BinormalFitter
-
-        if not isinstance(self._fitter, BinormalFitter):
+        found: BinormalParameters | None = getattr(self._fitter, "parameters", None)
+        if found is None:
             raise AttributeError(f"only method='binormal' has parameters, not {self.method!r}")
-        return self._fitter.parameters
+        return found
 
     def goodness_of_fit(self) -> GoodnessOfFit:
         """Test the fit to a table of ratings or histograms by its likelihood ratio.

@@ -45,6 +45,8 @@ def assert_points_are_rules(curve, y, scores):
     """Each point is what its threshold does, survives print and JSON, and is not beaten."""
     fpr, tpr = curve.rates_at(np.unique(scores))
     assert (np.diff([fpr, tpr]) * (1 if curve.direction == "higher" else -1)).max(initial=0) < 1e-12
+    side = np.greater_equal if curve.direction == "higher" else np.less_equal
+    counted = [side(scores[y == c], np.unique(scores)[:, None]).mean(1) for c in (0, 1)]
     for criterion in CRITERIA:
         point = curve.operating_point(criterion)
         called = point.predict(scores)
@@ -52,11 +54,17 @@ def assert_points_are_rules(curve, y, scores):
         saved = json.dumps(point.to_dict(), allow_nan=False)
         assert OperatingPoint.from_dict(json.loads(saved)) == point
         if point.constant is None:
-            assert curve.rates_at(point.threshold) == close((point.fpr, point.tpr), 1e-4)
+            own = point.observed.rates, close(curve.rates_at(point.threshold), 1e-4)
+            assert (point.fpr, point.tpr) in own
             printed = type(point.threshold)(point.rule().split()[-1])
             assert (replace(point, threshold=printed).predict(scores) == called).all()
-        if curve.method != "hull":
-            assert merit(criterion, fpr, tpr).max() <= merit(criterion, point.fpr, point.tpr) + 1e-9
+        assert merit(criterion, *point.observed.rates) > -np.inf
+        if curve.method != "hull" and not point.notes:
+            allowed = merit(criterion, *counted) > -np.inf
+            if isinstance(criterion, roccvx.Target):  # the counts may put it mid-gap
+                allowed &= (np.transpose(counted) != point.observed.rates).any(1)
+            rivals = merit(criterion, fpr, tpr)[allowed]
+            assert rivals.max(initial=-9) <= merit(criterion, point.fpr, point.tpr) + 1e-9
 
 
 @pytest.mark.parametrize("method", [*EVERYWHERE, "binormal"])

@@ -40,6 +40,8 @@ def test_shape_and_optimality(method, data):
     assert_is_a_roc_curve(curve)
     fpr, tpr = curve.rates_at(np.linspace(data[1].min() - 1, data[1].max() + 1, 20_001))
     for criterion in CRITERIA[: 3 if method == "hull" else None]:
+        if isinstance(criterion, Target):
+            continue  # the counts have a say in those: see test_rules.py
         point = curve.operating_point(criterion)
         assert merit(criterion, fpr, tpr).max() <= merit(criterion, point.fpr, point.tpr) + 1e-10
         assert curve.rates_at(point.threshold) == close((point.fpr, point.tpr))

@@ -273,7 +273,7 @@ class Steps(Scale):
         step = self.bracket(threshold)[0]
         below, above = self.highs.item(max(step - 1, 0)), self.highs.item(min(step, self.size - 1))
         slack = _GAP_SHARE * above - _GAP_SHARE * below if below < above else 0
-        return super().interchangeable(printed, threshold) & (abs(printed - threshold) <= slack)
+        return np.asarray((self.locate(printed) == step) & (abs(printed - threshold) <= slack))
 
     def scores_near(self, threshold: float) -> Floats:
         step = self.bracket(threshold)[0]

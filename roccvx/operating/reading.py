@@ -44,6 +44,7 @@ class Reader:
         latent = search.search(self.path, self.scale, applied, prevalence)
         position = search.rule(self.path, self.scale, applied, prevalence, latent)
         placed = self._from_curve(position.item())
+        chosen: float | None
         if stricter:
             chosen = search.search(Polyline(data.above), data.scale, stricter, prevalence).item()
         else:
@@ -70,12 +71,14 @@ class Reader:
         if not (stakes := check_criterion(criterion).stakes()):
             raise InputError(f"criterion={criterion!r} sets no slope; pass Bayes or Maximin")
         prior = min(max(self._prior(criterion), ROUNDING), 1 - ROUNDING)
-        bayes = criterion if isinstance(criterion, Bayes) else Bayes(prior, stakes[0])
+        gains, (low, high) = stakes
+        bayes = Bayes(prior, gains)
+        named = criterion if low == high else bayes
         points = []
         for position, peak in search.tangencies(self.path, self.scale, bayes, self.data.prevalence):
             placed = self._from_curve(self._beside(position, bayes, peak))
             point = self._with_latent(
-                self._point(placed, bayes, None), np.array([position]), placed
+                self._point(placed, named, None), np.array([position]), placed
             )
             points.append(replace(point, kind="maximum" if peak else "minimum"))
         return points
@@ -85,7 +88,8 @@ class Reader:
         if not self.scale.latent:
             return position
         ends = np.array([np.floor(position), np.ceil(position)])
-        before, after = criterion.value(*self.path.rates(ends), self.data.prevalence).ravel()
+        fpr, tpr = self.path.rates(ends)[:, 0]
+        before, after = criterion.value(fpr, tpr, self.data.prevalence)
         return float(ends[int((after >= before) == peak)])
 
     def _from_curve(self, position: float) -> _Placed:
@@ -112,8 +116,11 @@ class Reader:
     def _fitted_rates(self, placed: _Placed) -> Floats:
         return self.path.rates(np.array([placed.on_curve]))
 
+    def _meets(self, criterion: Criterion, rates: Floats) -> bool:
+        return bool(criterion.met(rates[0], rates[1], self.data.prevalence).item())
+
     def _require(self, applied: Criterion, asked: Criterion, rates: Floats) -> None:
-        if not applied.met(*rates, self.data.prevalence).item():
+        if not self._meets(applied, rates):
             fpr, tpr = rates.ravel()
             raise InfeasibleError(
                 f"no threshold gives {asked}: the nearest has FPR {fpr:.4g} and TPR {tpr:.4g}; "
@@ -163,7 +170,7 @@ class Reader:
         """The point of a rule that the counts allow. If the fit does not, it has their rates."""
         rates = self._fitted_rates(placed) if self.path.has_slopes else counted
         notes = criterion._notes(self.data)
-        if not criterion.met(*rates, self.data.prevalence).item():
+        if not self._meets(criterion, rates):
             (fpr, tpr), rates = rates.ravel(), counted
             notes.append(
                 "The counts allow this rule, and its rates here are the counted ones. On the "
@@ -189,6 +196,7 @@ def _moved(rule: Rule, position: float, source: Scale, target: Scale, data: Samp
     if source is target:
         return position
     if rule.threshold is not None and rule.setting is None:
-        return float(target.locate(np.array(rule.threshold)))
-    edges = [data.cuts, np.arange(data.cuts.size)]
-    return float(np.interp(position, *(edges if source is data.scale else edges[::-1])))
+        return float(target.locate(np.array([rule.threshold])).item())
+    runs = np.arange(data.cuts.size)
+    given, wanted = (data.cuts, runs) if source is data.scale else (runs, data.cuts)
+    return float(np.interp(position, given, wanted))

@@ -20,6 +20,9 @@ LEAST_DIGITS, EXACT_DIGITS = 3, 17
 _RECORDED_DIGITS = 6
 """Scores that take more significant digits than this were computed, not read off an instrument."""
 
+_FLOAT_NOISE = 1e-14
+"""The relative error of a recorded value after some arithmetic, as in 0.1 + 0.2."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Rule:
@@ -142,14 +145,13 @@ class Rule:
     def _resolution(self, scale: Scale) -> int | None:
         """The number of decimals to which the scores around the threshold were recorded."""
         scores = scale.scores_near(self.threshold)
-        if not scores.size or (size := max(abs(self.threshold), abs(scores).min())) >= 2**53:
+        if not scores.size or (size := abs(self.threshold)) >= 2**53:
             return None
         whole_digits = math.floor(math.log10(size)) + 1 if size > 1e-9 else 0
-        for decimals in range(max(_RECORDED_DIGITS - whole_digits, 0) + 1):
-            with np.errstate(over="ignore"):
-                if np.allclose(scores.round(decimals), scores, rtol=1e-14, atol=0):
-                    return decimals
-        return None
+        decimals = np.arange(max(_RECORDED_DIGITS - whole_digits, 0) + 1)
+        units = scores.clip(-(2**53), 2**53) * 10.0 ** decimals[:, None]
+        on_grid = (abs(units - units.round()) <= _FLOAT_NOISE * abs(units)).all(1)
+        return int(on_grid.argmax()) if on_grid.any() else None
 
     def _detection_limit(self, scale: Scale) -> float | None:
         """The limit, if the rule calls only the readings beyond one positive.

@@ -136,7 +136,8 @@ class Target(Criterion):
     def proposals(self, path: Smooth, prevalence: Prevalence) -> Floats:
         # Each limit is a line in the ROC plane. A rate can be level only between breaks, so those
         # settle ties.
-        found = [np.broadcast_to(path.breaks, path.vertices.shape[1:])]
+        fpr, tpr = path.vertices.clip(0, 1)
+        found = [path.best_breaks(self.value(fpr, tpr, prevalence))]
         for name, limit in self.limits.items():
             inside = limit * (1 - _INSIDE if name.startswith("max") else 1 + _INSIDE)
             found.append(self._crossings(name, inside, path, prevalence))
@@ -181,10 +182,10 @@ class Target(Criterion):
         one_error = (1 / negatives, 1.0), (0.0, 1 - 1 / positives)
         return [
             c
-            for c, names in enumerate(_ON_ERRORS)
+            for c, (fpr, tpr) in enumerate(one_error)
             if any(
-                self._excess(name, *one_error[c], sample.prevalence) > ROUNDING
-                for name in self.limits.keys() & names
+                self._excess(name, fpr, tpr, sample.prevalence) > ROUNDING
+                for name in self.limits.keys() & _ON_ERRORS[c]
             )
         ]
 

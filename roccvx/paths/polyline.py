@@ -90,7 +90,7 @@ class Polyline(Path):
         fpr, tpr = self.vertices[:, 0]
         rising = np.diff(a * fpr + b * tpr) >= -ROUNDING / 10
         index = np.flatnonzero(rising[1:] != rising[:-1])
-        return index + 1.0, rising[index]
+        return (index + 1).astype(np.float64), rising[index]
 
     def hull(self) -> "Polyline":
         """The convex hull. The vertices that lie on it remain operating points."""

@@ -9,7 +9,7 @@ import numpy as np
 from roccvx.arrays import Bools, Floats, Ints, Numbers
 from roccvx.data import urns
 from roccvx.kernels.paths import descend, sign_changes
-from roccvx.paths.path import Objective, Path, pick
+from roccvx.paths.path import ROUNDING, Objective, Path, pick
 
 Weight = float | Floats
 """One number for the whole batch, or a column of them."""
@@ -95,7 +95,7 @@ class Smooth(Path):
         return turns, np.isin(turns, self.turns(a, b))
 
     def peaks(self, value: Callable[[Floats, Floats], Floats]) -> Floats:
-        """The highest few local maxima of any function of the rates, and its best break.
+        """The highest few local maxima of any function of the rates, and its best breaks.
 
         A grid brackets them, and each bracket is then halved about its best point. A peak narrower
         than a step of the grid can be missed.
@@ -104,7 +104,6 @@ class Smooth(Path):
         powers = np.vander(np.arange(parts) / parts, len(self.pieces), increasing=True)
         rates = np.tensordot(self.pieces, powers, (0, 1)).reshape(*self.pieces.shape[1:3], -1)
         grid = value(*rates[..., : rates.shape[2] - parts + 1].clip(0, 1))  # (batch, probes)
-        at_breaks = grid[:, ::parts].argmax(1)[:, None]
         around = np.pad(grid, [(0, 0), (1, 1)], constant_values=-np.inf)
         is_peak = (grid >= around[:, :-2]) & (grid > around[:, 2:])
         count = int(np.clip(is_peak.sum(1).max(), 1, _PEAKS))
@@ -117,7 +116,15 @@ class Smooth(Path):
             highest = np.maximum(height, np.maximum(later, earlier))
             best += np.where(later == highest, step, np.where(height == highest, 0, -step))
             height = highest
-        return self._position(np.hstack([best, at_breaks]))
+        return np.hstack([self._position(best), self.best_breaks(grid[:, ::parts])])
+
+    def best_breaks(self, values: Floats) -> Floats:
+        """The first and the last break with each row's greatest of `values[batch, break]`."""
+        best = values.max(1, keepdims=True)
+        tied = values >= best * (1 - ROUNDING * np.sign(best))
+        return np.column_stack(
+            [self.joints[tied.argmax(1)], self.joints[-1 - tied[:, ::-1].argmax(1)]]
+        )
 
     def turns(self, a: Weight, b: Weight, *, peaks_only: bool = True) -> Floats:
         """Where ``a FPR + b TPR`` stops rising, or also stops falling. Zeros pad the rows."""

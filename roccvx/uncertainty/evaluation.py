@@ -10,6 +10,7 @@ from roccvx.data import checks, scores
 from roccvx.data.cases import Direction, NanPolicy, read_cases
 from roccvx.data.effective import effective_counts
 from roccvx.data.sample import Sample
+from roccvx.data.scales import Scale
 from roccvx.errors import InputError
 from roccvx.operating.counts import few_cases_notes, observed_at
 from roccvx.operating.criterion import Prior, check_prior, resolve
@@ -18,6 +19,9 @@ from roccvx.operating.point import Observed, OperatingPoint
 from roccvx.operating.rule import Rule
 from roccvx.uncertainty.performance import Performance, Table, at_prevalence, zero_count_notes
 from roccvx.uncertainty.zone_performance import ZonePerformance, zone_performance
+
+_SINGLE_DIGITS = 6
+"""A float32 keeps every decimal number of this many digits."""
 
 
 @overload
@@ -143,7 +147,7 @@ def evaluate_sample(
     else:
         table = _count(data, rule, level)
 
-    found = table.rates(level) | {"precision": None, "npv": None}
+    found: dict[str, Any] = table.rates(level) | {"precision": None, "npv": None}
     prevalence = None if prior is None else resolve(check_prior(prior), table.prevalence)
     # A point chosen with prior="sample" holds that share as a number.
     if prior == "sample" or (prevalence == table.prevalence and own_counts == table.observed):
@@ -177,7 +181,8 @@ def _rule(threshold: Any, data: Sample) -> Rule:
         value = checks.scores("threshold", [threshold], data.categories).item()
         if value != value:
             raise InputError(f"threshold={threshold!r} is missing; pass a number or a point")
-        return Rule(threshold=value, direction=direction, categories=data.categories)
+        rule = Rule(threshold=value, direction=direction, categories=data.categories)
+        return _in_single_precision(rule, data.scale)
     rule = Rule(**threshold.rule_fields())
     if rule.threshold is None or rule.setting is not None:
         return rule
@@ -196,10 +201,22 @@ def _rule(threshold: Any, data: Sample) -> Rule:
     return replace(rule, decimals=None)._rounded_for(data.scale)
 
 
+def _in_single_precision(rule: Rule, scale: Scale) -> Rule:
+    """The rule moved onto its float32 value if cases have that, since their 0.7 is under 0.7."""
+    if abs(rule.threshold) > float(np.finfo(np.float32).max):
+        return rule
+    single = float(np.float32(rule.threshold))
+    if single == rule.threshold or float(f"{single:.{_SINGLE_DIGITS}g}") != rule.threshold:
+        return rule
+    recorded = single in scale.scores_near(single)
+    return replace(rule, threshold=single, digits=_SINGLE_DIGITS) if recorded else rule
+
+
 def _count(data: Sample, rule: Rule, level: float) -> Table:
     """The table of a rule on cases."""
     data.require_cases("evaluate")
     if rule.constant is not None:
+        position: float
         position = laxer = stricter = 0 if rule.constant else data.scale.size
     elif rule.threshold is None:
         raise InputError("this point has no threshold; pass thresholds to fit_points")

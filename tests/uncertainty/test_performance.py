@@ -96,6 +96,14 @@ def test_a_saved_point_brings_its_direction_and_prints_truly_on_a_finer_cohort()
         roccvx.evaluate([0, 1], [1, 2], saved, direction="higher")
 
 
+def test_a_single_precision_score_equal_to_the_threshold_is_called_positive():
+    scores = np.array([0.5, 0.7, 0.9], np.float32)
+    result = roccvx.evaluate([0, 1, 1], scores, 0.7)
+    assert (result.rule(), result.observed) == ("positive if score >= 0.7", (2, 0, 0, 1))
+    assert roccvx.evaluate([0, 1, 1], -scores, -0.7, direction="lower").observed == (2, 0, 0, 1)
+    assert roccvx.evaluate([0, 1, 1], scores, 0.6).threshold == 0.6
+
+
 def test_weighted_estimates_are_weighted_ratios():
     result = roccvx.evaluate([0, 0, 1, 1], [1, 3, 2, 4], 2, "sample", sample_weight=[3, 1, 5, 5])
     assert (result.fpr.estimate, result.precision.estimate) == close((1 / 4, 10 / 11))

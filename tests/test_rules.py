@@ -219,6 +219,15 @@ def test_a_rating_rule_that_flags_nobody_finds_nobody():
     assert 0.3 < point.latent_tpr < 0.65
 
 
+def test_cutoffs_with_the_same_counts_have_the_same_estimates():
+    y, scores = gaussian(30)
+    below, above = np.sort(scores)[[30, 31]]
+    curve = roccvx.fit(y, scores)
+    boot, counted = curve.bootstrap(20, rng=0), curve.evaluate(above)
+    for threshold in below + 1e-9, above:
+        assert tuple(boot.rates_at(threshold)) == (counted.fpr, counted.tpr)
+
+
 def test_a_rule_out_threshold_has_the_interval_of_its_counts(shared_data):
     rows = pd.read_csv(shared_data / "etzioni_psa.csv")
     curve = roccvx.fit(rows.cancer, rows.neg_log_ratio)

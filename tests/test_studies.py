@@ -14,6 +14,7 @@ STUDIES = {
     "real_regret": "| kernel |",
     "error_rates": "equal error",
     "coverage": "TPR width ratio",
+    "rule_coverage": "lr_positive",
     "slopes": "raw differences",
     "histograms": "over kernel",
 }

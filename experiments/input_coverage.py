@@ -16,7 +16,7 @@ from experiments.scenarios import EVERY, Scenario
 from experiments.study import seeded, study
 
 SCENARIOS = "normal", "unequal", "energy"
-RESAMPLES = 250
+RESAMPLES = 199
 TARGET_FPR = 0.1
 CRITERIA = {
     "Youden": (roccvx.Youden(), lambda fpr, tpr: tpr - fpr),

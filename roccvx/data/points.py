@@ -16,6 +16,9 @@ from roccvx.errors import InputError
 _MOST_POINTS = 2000
 """More bare points than this are thinned evenly."""
 
+_VARIANCE_FLOOR = 0.02
+"""Joins p (1 - p) in the weights, so that the points near a corner cannot dominate a spline."""
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class CountedPoints(Sample):
@@ -89,6 +92,22 @@ class MeasuredPoints(BarePoints):
         u = np.sort(u) + LEAST_WIDTH * scale.size * ranks
         return np.asarray(u / u[-1])
 
+    def _weighted(self) -> Self:
+        """These points, each weighted by one over its binomial variance, if that is known.
+
+        The variance is that at the smoothed rates: weights must not depend on a point's own noise.
+        Without thresholds only the distance across the curve is an error, so both rates share one.
+        """
+        if self.trials is None or self.scale.size <= FEW_POINTS:
+            return self
+        rates = self.rates[:, 0].copy()
+        for inner in rates[:, 1:-1]:
+            inner[:] = scatter.smoothed(inner, [np.linspace(0, 1, inner.size)])
+        precision = self.trials / (rates * (1 - rates) + _VARIANCE_FLOOR)
+        if not self.scale.has_thresholds:
+            precision[:] = precision.sum(0)
+        return replace(self, precision=precision / precision.mean())
+
     def counts_at(self, position: float) -> tuple[Floats, Floats] | None:
         if self.trials is None or position % 1:
             return None
@@ -98,7 +117,8 @@ class MeasuredPoints(BarePoints):
     def binned(self) -> Self:
         assert self.precision is not None
         trials = None if self.trials is None else self.trials[:, self.cuts]
-        return replace(super().binned(), trials=trials, precision=self.precision[:, self.cuts])
+        cells = replace(super().binned(), trials=trials, precision=self.precision[:, self.cuts])
+        return cells._weighted()
 
     def require_cases(self, task: str) -> Sizes:
         if self.sizes is None:

@@ -8,6 +8,7 @@ Fan and Gijbels (1996), "Local Polynomial Modelling and Its Applications", chapt
 """
 
 import numpy as np
+from scipy.special import expit, logit
 
 from roccvx.arrays import Floats, Ints
 from roccvx.errors import InputError
@@ -15,7 +16,10 @@ from roccvx.errors import InputError
 _NEIGHBOURS = 5
 """A quadratic through this many points gives the residual of the middle one."""
 
-_BANDWIDTHS = 8
+_BANDWIDTHS = 12
+
+_EXTREME = 0.005
+"""Shares are kept this far from 0 and 1, so that they have logits."""
 
 FEW_POINTS = 8
 """Up to this many points, noise cannot be told from the shape of the curve."""
@@ -28,26 +32,30 @@ _PATTERN, _PATTERN_ERRORS = 0.7, 4
 """An autocorrelation shows a pattern if it passes this value, and this many standard errors."""
 
 
-def smoothed(values: Floats, axes: list[Floats]) -> Floats:
-    """The local linear smooth with the least leave-one-out error, over bandwidths and axes.
+def smoothed(shares: Floats, axes: list[Floats]) -> Floats:
+    """The smoothest local linear fit to the logits that predicts the shares as well as any.
 
-    If the narrowest bandwidth wins, the values show no independent noise and are returned.
+    That is the widest bandwidth, on any axis, whose leave-one-out error is within two standard
+    errors of the least. If that is the narrowest, the shares show no noise, and are returned.
 
-    values, axes : shape (n,), each axis ascending from 0 to 1
+    shares, axes : shape (n,), each axis ascending from 0 to 1
     """
-    best, least = values, np.inf
-    for axis in axes:
-        distances = axis - axis[:, None]
-        for index, bandwidth in enumerate(np.geomspace(0.6 / values.size, 0.25, _BANDWIDTHS)):
-            kernel = np.exp(-np.minimum((distances / bandwidth) ** 2 / 2, 50))
-            first, second = ((kernel * distances**k).sum(1, keepdims=True) for k in (1, 2))
-            hat = kernel * (second - first * distances)
-            hat /= hat.sum(1, keepdims=True)
-            fitted = hat @ values
-            errors = (values - fitted) / np.maximum(1 - hat.diagonal(), 1e-12)
-            if hat.diagonal().max() < 1 - 1e-9 and (error := (errors[1:-1] ** 2).sum()) < least:
-                best, least = fitted if index else values, error
-    return best
+    inside = shares.clip(_EXTREME, 1 - _EXTREME)
+    logits, weights = logit(inside), inside * (1 - inside)
+    bandwidths = np.geomspace(2, 0.6 / shares.size, _BANDWIDTHS)
+    fits, errors = np.empty((2, _BANDWIDTHS, len(axes), shares.size))
+    for row, column in np.ndindex(fits.shape[:2]):
+        distances = axes[column] - axes[column][:, None]
+        kernel = weights * np.exp(-np.minimum((distances / bandwidths[row]) ** 2 / 2, 20))
+        first, second = ((kernel * distances**k).sum(1, keepdims=True) for k in (1, 2))
+        hat = kernel * (second - first * distances)
+        hat /= hat.sum(1, keepdims=True)
+        fits[row, column] = hat @ logits
+        left_out = logits - (logits - fits[row, column]) / np.maximum(1 - hat.diagonal(), 1e-12)
+        errors[row, column] = (expit(left_out) - shares) ** 2 / weights
+    losses = errors.mean(2)
+    row = (losses.min(1) <= losses.min() * (1 + 2 * np.sqrt(2 / shares.size))).argmax()
+    return shares if row == _BANDWIDTHS - 1 else np.asarray(expit(fits[row, losses[row].argmin()]))
 
 
 def local_residuals(axis: Floats, values: Floats) -> Floats:

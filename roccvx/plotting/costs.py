@@ -38,9 +38,7 @@ def draw_cost(ax: Axes, scene: Scene, pen: Pen) -> None:
         style.key(ax.plot(_SHARES, observed, lw=0.8, color=pen.colour, alpha=0.6)[0], "Observed")
     if scene.band:
         low, high, name = scene.limits()
-        fill = ax.fill_between(_SHARES, _envelope(high), _envelope(low), lw=0, zorder=0.5)
-        fill.set(facecolor=pen.colour, alpha=0.14)
-        style.key(fill, name)
+        style.band(ax, _SHARES, _envelope(high), _envelope(low), pen, name)
     for spot in scene.spots:
         point = spot.point
         if scene.guides:

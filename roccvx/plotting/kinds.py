@@ -8,7 +8,7 @@ from matplotlib.colors import is_color_like
 
 from roccvx.data import checks
 from roccvx.errors import InputError
-from roccvx.plotting import costs, planes, style, thresholds
+from roccvx.plotting import benefit, costs, planes, style, thresholds
 from roccvx.plotting.densities import Distribution, draw_densities
 from roccvx.plotting.scene import Scene
 from roccvx.plotting.selection import Candidate, draw_selection
@@ -21,6 +21,7 @@ _SQUARE: dict[str, Callable[..., None]] = {
 }
 _WIDE: dict[str, Callable[..., None]] = {
     "cost": costs.draw_cost,
+    "decision": benefit.draw_decision,
     "gain": thresholds.draw_gain,
     "rates": thresholds.draw_rates,
     "threshold": costs.draw_threshold,
@@ -52,11 +53,19 @@ def draw(
         ax = draw_densities(named, ax, scene)
         style.title(ax, label)
         return ax
-    ax = style.canvas(ax, style.SQUARE if kind in _SQUARE else style.WIDE)
     if kind == "selection":
+        ax = style.canvas(ax, style.WIDE)
         draw_selection(candidates(), ax)
         style.title(ax, label)
         return ax
+    return draw_curve(kind, scene, ax=ax, label=label, color=color, log_fpr=log_fpr)
+
+
+def draw_curve(
+    kind: str, scene: Scene, *, ax: Axes | None, label: object, color: Any, log_fpr: bool
+) -> Axes:
+    """Draw a kind that needs nothing of the fit but its curve."""
+    ax = style.canvas(ax, style.SQUARE if kind in _SQUARE else style.WIDE)
     earlier = style.curves_on(ax) // (2 if kind == "rates" else 1)
     options = {"log_fpr": True} if log_fpr else {}
     (_SQUARE | _WIDE)[kind](ax, scene, style.Pen.number(earlier, label, color), **options)

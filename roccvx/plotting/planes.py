@@ -10,8 +10,10 @@ from roccvx.arrays import Floats
 from roccvx.operating.point import figures
 from roccvx.paths.polyline import Polyline
 from roccvx.plotting import scales, style, trace
-from roccvx.plotting.scene import Scene, Spot
+from roccvx.plotting.scene import Scene
+from roccvx.plotting.spots import Spot, zones
 from roccvx.plotting.style import Pen
+from roccvx.rounding import out_of
 
 _MOST_DOTS = {"scores": 20, "histograms": 60, "ratings": 60, "points": 2000}
 """Observed points are drawn one by one up to this many, and beyond that as a line."""
@@ -130,6 +132,11 @@ def _draw(ax: Axes, scene: Scene, pen: Pen, view: View) -> None:
         # Precision is undefined where both rates are zero; the band closes along the axis there.
         edge = np.nan_to_num(view.project(np.hstack([low, high[:, ::-1]])))
         style.key(ax.fill(*edge, color=pen.colour, alpha=0.14, lw=0, zorder=0.5)[0], name)
+    for rule_out, rule_in in zones(scene.spots) if scene.guides else ():
+        called = scene.outline.sum(0)
+        between = (called <= rule_out.fpr + rule_out.tpr) & (called >= rule_in.fpr + rule_in.tpr)
+        (line,) = ax.plot(*view.project(scene.outline[:, between]), lw=7, color="0.8", zorder=1.5)
+        style.key(line, style.GREY_ZONE)
     for spot in scene.spots:
         _draw_spot(ax, scene, pen, view, spot)
     style.legend(ax, "best" if ax.get_xscale() == "log" else view.legend)
@@ -137,21 +144,33 @@ def _draw(ax: Axes, scene: Scene, pen: Pen, view: View) -> None:
 
 def _draw_spot(ax: Axes, scene: Scene, pen: Pen, view: View, spot: Spot) -> None:
     point = spot.point
-    x, y = view.project(np.array([point.fpr, point.tpr]))
-    if np.isnan(y):  # No case is called positive, so there is no precision to mark.
-        return
-    # A rate of zero lies infinitely far out on a log or probit axis: it is marked on the frame.
-    x, y = np.clip(x, *ax.get_xbound()), np.clip(y, *ax.get_ybound())
-    style.mark(ax, x, y, scene.caption(spot))
+    fitted, caption = (point.fpr, point.tpr), scene.caption(spot)
+    rates = fitted
+    if point.observed and scene.guides and scene.observed:
+        tp, fp, fn, tn = point.observed
+        rates = point.observed.rates
+        caption += f"\nsensitivity {out_of(tp, fn)}, specificity {out_of(tn, fp)}"
+    if place := _place(ax, view, rates):
+        style.mark(ax, *place, caption)
+    if not np.allclose(rates, fitted) and (place := _place(ax, view, fitted)):
+        (dot,) = ax.plot(*place, "o", ms=3.5, color=style.INK, zorder=4)
+        style.key(dot, "The same threshold on the fitted curve")
     if spot.intervals:
         edge = view.project(spot.intervals.region)
         (patch,) = ax.fill(*edge, fc=(pen.colour, 0.22), ec=pen.colour, lw=0.7, zorder=2)
-        style.key(patch, f"{spot.level} joint region")
+        style.key(patch, f"{spot.level} joint region of the best point")
     if scene.guides and point.gains and point.prior is not None:
         rates, dashes, name = _equaliser(spot) if spot.is_maximin else _tangent(spot)
         if rates.size:
             (line,) = ax.plot(*view.project(rates), color=style.INK, lw=0.7, ls=dashes, zorder=2.5)
             style.key(line, name)
+
+
+def _place(ax: Axes, view: View, rates: tuple[float, float]) -> tuple[float, float] | None:
+    """Where a pair of rates is marked. A rule that calls no case positive has no precision."""
+    x, y = view.project(np.array(rates))
+    # A rate of zero lies infinitely far out on a log or probit axis: it is marked on the frame.
+    return None if np.isnan(y) else (np.clip(x, *ax.get_xbound()), np.clip(y, *ax.get_ybound()))
 
 
 def _tangent(spot: Spot) -> tuple[Floats, str, str]:

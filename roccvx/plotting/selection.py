@@ -45,6 +45,11 @@ class Candidate(Protocol):
 
 def draw_selection(candidates: Sequence[Candidate], ax: Axes) -> None:
     """Join the candidates of each family by a line. Those with an infinite loss are left out."""
+    for steps in (each for each in candidates if each.method == "steps"):
+        style.key(
+            ax.plot([], [], ls="")[0], f"a spline with steps (no loss shown): {steps.weight:.0%}"
+        )
+    candidates = [each for each in candidates if each.method != "steps"]
     losses = np.array([candidate.loss or 0.0 for candidate in candidates])
     finite = np.isfinite(losses)
     excess = losses - losses[finite].min(initial=np.inf) if finite.any() else np.zeros(losses.size)

@@ -5,7 +5,9 @@ from typing import Any, NamedTuple
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
+from matplotlib.transforms import offset_copy
 
 from roccvx.errors import InputError
 
@@ -17,8 +19,12 @@ DASHES = (), (5, 1.5), (5, 1.2, 1, 1.2), (1, 1.2)
 
 MARKERS = "osD^vPX"
 INK, FAINT = "#222222", "#999999"
+GREY_ZONE = "Grey zone: undecided"
 SMALL = 8.5
 """The size, in points, of a legend."""
+
+AS_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False}
+"""The properties of a text that the user wrote."""
 
 SQUARE, WIDE = (4.6, 4.6), (5.6, 4.0)
 
@@ -43,7 +49,7 @@ class Pen(NamedTuple):
         """Draw a curve, and name it in the legend if it has a label."""
         style = {"color": self.colour, "dashes": self.dashes, "lw": 1.8, "zorder": 3} | style
         (line,) = ax.plot(x, y, gid=f"{_CURVE}{curves_on(ax)}", **style)
-        line.set_label(_printable(self.label or ""))
+        line.set_label(printable(self.label or ""))
         return line
 
 
@@ -68,6 +74,11 @@ def curves_on(ax: Axes) -> int:
 def key(artist: Artist, text: str) -> None:
     """Explain an artist in the legend, once however many curves have one like it."""
     _enter(artist, text, _KEY)
+
+
+def band(ax: Axes, x: Any, low: Any, high: Any, pen: Pen, name: str) -> None:
+    """Shade a confidence band."""
+    key(ax.fill_between(x, low, high, facecolor=pen.colour, alpha=0.14, lw=0, zorder=0.5), name)
 
 
 def mark(ax: Axes, x: float, y: float, text: str) -> None:
@@ -96,13 +107,23 @@ def legend(ax: Axes, place: Any) -> None:
     for text, handle in zip(box.get_texts(), handles, strict=True):
         text.set_text(handle.get_label())
         if handle in ours:
-            text.set(parse_math=False, usetex=False)
+            text.set(**AS_TEXT)
+
+
+def move_legend_below(ax: Axes) -> Legend | None:
+    """Put the legend under the label of the x axis."""
+    if legend := ax.get_legend():
+        under = offset_copy(ax.transAxes, ax.figure.figure, y=-32, units="points")
+        legend.set_loc("upper left")
+        legend.set_bbox_to_anchor((0, 0), under)
+        legend.set_in_layout(True)
+    return legend
 
 
 def title(ax: Axes, label: object) -> None:
     """Name a panel that holds only one curve."""
     if label is not None:
-        ax.set_title(_printable(str(label)), size="medium", parse_math=False, usetex=False)
+        ax.set_title(printable(str(label)), size="medium", **AS_TEXT)
 
 
 def _enter(artist: Artist, text: str, tag: str) -> None:
@@ -112,7 +133,7 @@ def _enter(artist: Artist, text: str, tag: str) -> None:
         artist.set(label=text, gid=f"{tag}{len(entries)}")
 
 
-def _printable(label: str) -> str:
+def printable(label: str) -> str:
     """A label on a few lines, without the control characters that no SVG file may hold."""
     text = "".join(letter if letter.isprintable() else " " for letter in label)
     return textwrap.fill(text, _LABEL_WIDTH, max_lines=_LABEL_LINES, placeholder=" …")

@@ -11,7 +11,8 @@ from roccvx.errors import InputError
 from roccvx.operating.reading import Reader
 from roccvx.paths.polyline import Polyline
 from roccvx.plotting import scales, style, trace
-from roccvx.plotting.scene import Scene, Spot
+from roccvx.plotting.scene import Scene
+from roccvx.plotting.spots import Spot, zones
 from roccvx.plotting.style import Pen
 
 _SHOWN = 600
@@ -60,6 +61,8 @@ def draw_rates(ax: Axes, scene: Scene, pen: Pen) -> None:
     for spot in draw_rules(ax, scene.spots, pen):
         threshold = float(spot.point.threshold)
         fpr, tpr = _rates(scene.reader, np.array(threshold)[None]).ravel()
+        if spot.point.observed and scene.observed:
+            fpr, tpr = spot.point.observed.rates
         for height in tpr, 1 - fpr:
             style.mark(ax, threshold, height, scene.caption(spot))
     ax.set(ylabel="Rate", ylim=(-0.02, 1.02))
@@ -73,11 +76,10 @@ def draw_rules(ax: Axes, spots: list[Spot], pen: Pen) -> list[Spot]:
         ax.axvline(float(spot.point.threshold), color=style.INK, lw=0.7, zorder=2.5)
     for spot in spots:
         if spot.intervals and (interval := spot.intervals.threshold):
-            low, high = np.clip([float(interval.low), float(interval.high)], *ax.get_xbound())
-            span = Rectangle((low, 0), high - low, 1, color=pen.colour, alpha=0.12, lw=0)
-            span.set(transform=ax.get_xaxis_transform(), zorder=0.5)
-            # As a bare artist it does not widen the axis, so an infinite end stays on the frame.
-            style.key(ax.add_artist(span), f"Threshold's {spot.level} interval")
+            name = f"Best threshold's {spot.level} interval"
+            _shade(ax, [interval.low, interval.high], pen.colour, name)
+    for ends in zones(spots):
+        _shade(ax, [end.threshold for end in ends], "0.1", style.GREY_ZONE)
     return shown
 
 
@@ -102,6 +104,14 @@ def score_axis(ax: Axes, which: str, reader: Reader, name: str, typical: Floats)
     else:
         axis.set_label_text(name)
         scales.suit_scores(ax, which, typical)
+
+
+def _shade(ax: Axes, ends: list[float], colour: object, name: str) -> None:
+    low, high = np.clip(np.array(ends, np.float64), *ax.get_xbound())
+    span = Rectangle((low, 0), high - low, 1, alpha=0.12, lw=0, zorder=0.5)
+    span.set(color=colour, transform=ax.get_xaxis_transform())
+    # As a bare artist it does not widen the axis, so an infinite end stays on the frame.
+    style.key(ax.add_artist(span), name)
 
 
 def _typical(reader: Reader) -> Floats:

@@ -18,7 +18,12 @@ def test_the_line_is_the_curve_and_the_mark_is_the_point(kind, curve, bayes, ax,
     assert_allclose((y if kind == "roc" else 1 - y)[inner], curve.tpr_at(fpr[inner]), atol=1e-7)
     assert (fpr.min(), fpr.max()) == (0, 1)
     height = point.tpr if kind == "roc" else point.fnr
-    assert_allclose(drawn("Bayes, prior 0.2: ≥").ravel(), [point.fpr, height])
+    assert_allclose(drawn("The same threshold on the fitted").ravel(), [point.fpr, height])
+    tp, fp, fn, tn = point.observed
+    label = (
+        f"Bayes, prior 0.2: ≥ {point.printed_threshold}\nsensitivity {tp}/200, specificity {tn}/"
+    )
+    assert_allclose(drawn(label).ravel(), [fp / 300, (tp if kind == "roc" else fn) / 200])
 
 
 def test_the_observed_line_has_the_exact_area(curve, scores, ax, drawn):
@@ -49,7 +54,7 @@ def test_on_the_maximin_line_the_prior_does_not_matter(curve, ax, drawn):
     curve.plot(criterion=roccvx.Maximin(gains), ax=ax)
     rates = drawn("Maximin line")
     assert_allclose(gains.expected(*rates, 0.1), gains.expected(*rates, 0.9), atol=1e-12)
-    assert np.hypot(*(rates - drawn("Maximin:"))).min() < 1e-3
+    assert np.hypot(*(rates - drawn("The same threshold"))).min() < 1e-3
 
 
 def test_the_equal_error_point_has_a_maximin_line_too(curve, ax, drawn):
@@ -63,7 +68,7 @@ def test_the_band_holds_the_curve_and_the_region_the_point(kind, curve, boot, ba
     line = drawn("fit").T
     inner = line[(abs(line - 0.5) < 0.499).all(1)]
     assert Path(drawn("95% simultaneous band").T).contains_points(inner).all()
-    assert Path(drawn("95% joint region").T).contains_point(drawn("Bayes").ravel())
+    assert Path(drawn("95% joint region").T).contains_point(drawn("The same threshold").ravel())
 
 
 def test_the_band_is_drawn_at_its_own_limits_in_any_order(curve, boot, ax, drawn):

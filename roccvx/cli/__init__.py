@@ -18,7 +18,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         options = parse(sys.argv[1:] if argv is None else argv)
-        module = "apply" if options.command == "apply" else "run"
+        module = options.command if options.command in ("apply", "plan") else "run"
         import_module(f"{__name__}.{module}").run(options)
         sys.stdout.flush()
     except (InputError, InfeasibleError) as error:

@@ -3,21 +3,14 @@
 import io
 import math
 from argparse import Namespace
-from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
-from roccvx.cli.findings import Finding, Outcome
-from roccvx.cli.goal import Goal
-from roccvx.cli.words import name_of, rating_name
 from roccvx.errors import InputError
+from roccvx.summary.result import Result
 
 MOST_CURVES = {"plot": 16, "report": 50}
 
 _INCHES, _DOTS_PER_INCH = 5.0, 200
-_WITH_BAND = ("roc", "miss", "det")
-_SHARED_AXES = (*_WITH_BAND, "precision_recall", "cost")
-"""The other kinds have an axis in a score's own units, so each curve gets a panel."""
 
 
 def check(n_curves: int, options: Namespace) -> None:
@@ -32,81 +25,33 @@ def check(n_curves: int, options: Namespace) -> None:
             )
 
 
-def plot(findings: Sequence[Finding], goal: Goal, options: Namespace) -> bytes:
-    """The curves with their points; a single curve also has its confidence band."""
+def plot(result: Result, options: Namespace) -> bytes:
+    """The curves with their rules: on one pair of axes if they can share it, else a panel each."""
     from matplotlib.figure import Figure
 
-    drawn, kind = [finding for finding in findings if finding.point], options.plot_kind
-    panels = 1 if kind in _SHARED_AXES else len(drawn)
+    from roccvx.plotting import style
+    from roccvx.report import drawing
+
+    drawn, kind = [finding for finding in result.findings if finding.decisions], options.plot_kind
+    panels = 1 if kind in drawing.SHARED_AXES else len(drawn)
     across = math.ceil(math.sqrt(panels))
     down = math.ceil(panels / across)
     figure = Figure((_INCHES * across, _INCHES * down), layout="constrained")
-    axes = [figure.add_subplot(down, across, panel + 1) for panel in range(panels)]
-    alone = len(drawn) == panels
-    for index, finding in enumerate(drawn):
-        assert finding.curve
-        point: Any = finding.curve.operating_point(goal.criterion, prior=goal.prior)
-        band, level = None, options.confidence
-        if finding.bootstrap and alone:
-            point = finding.bootstrap.operating_point(goal.criterion, level, prior=goal.prior)
-            band = finding.bootstrap.band(confidence_level=level) if kind in _WITH_BAND else None
-        finding.curve.plot(
-            kind,
-            points=[point],
-            band=band,
-            criterion=goal.criterion,
-            ax=axes[index % panels],
-            label=_name(finding, options),
-            observed=alone,
-            guides=alone,
-            log_fpr=options.log_fpr,
-        )
+    if panels < len(drawn):
+        drawing.draw_all(figure.add_subplot(), drawn, kind, log_fpr=options.log_fpr)
+    else:
+        for index, finding in enumerate(drawn):
+            ax = figure.add_subplot(down, across, index + 1)
+            drawing.draw_one(ax, finding, kind, log_fpr=options.log_fpr)
+            style.title(ax, drawing.name_of(finding, index) if panels > 1 else None)
+    drawing.legends_below(figure, down)
     image = io.BytesIO()
     figure.savefig(image, format=Path(options.plot).name.rpartition(".")[2], dpi=_DOTS_PER_INCH)
     return image.getvalue()
 
 
-def report(outcome: Outcome, goal: Goal) -> bytes:
+def report(result: Result) -> bytes:
     """One page with a section for each curve."""
-    from roccvx.report import Section, render
+    from roccvx.report.page import as_page
 
-    study, findings, options = outcome.study, outcome.findings, outcome.options
-    left_out = study.remarks + [
-        f"No result for {_name(finding, options)}: {finding.error}."
-        for finding in findings
-        if finding.error
-    ]
-    sections = [
-        Section(
-            _name(finding, options),
-            finding.curve,
-            goal.criterion,
-            bootstrap=finding.bootstrap,
-            auc=finding.auc_interval,
-            confidence_level=options.confidence,
-            prior=goal.prior,
-            ratings=_ratings(finding, options),
-            notes=[*finding.notes, *left_out],
-        )
-        for finding in findings
-        if finding.curve and finding.point
-    ]
-    comparisons = [
-        (
-            name_of(pair.first, pair.subgroup, options),
-            name_of(pair.second, pair.subgroup, options),
-            pair.comparison,
-        )
-        for pair in outcome.pairs
-    ]
-    title = Path(study.name).name
-    return render(sections, title=title, comparisons=comparisons).encode(errors="replace")
-
-
-def _ratings(finding: Finding, options: Namespace) -> list[str] | None:
-    categories = finding.detector.categories
-    return None if categories is None else [rating_name(each, options) for each in categories]
-
-
-def _name(finding: Finding, options: Namespace) -> str:
-    return name_of(finding.detector.score, finding.detector.subgroup, options)
+    return as_page(result).encode(errors="replace")

@@ -1,161 +1,147 @@
-"""The criterion that the options ask for, and its meaning in words."""
+"""The goal that the options ask for: a criterion, a grey zone, or limits that subgroups share."""
 
-import re
 from argparse import Namespace
-from dataclasses import dataclass
+from collections.abc import Callable
 from typing import Any
 
 import roccvx
 from roccvx.cli.formula import Formula
 from roccvx.errors import InputError
+from roccvx.summary.allocation import SharedLimits
+from roccvx.summary.cutoff import OneThreshold
+from roccvx.summary.decision import Goal
+from roccvx.summary.zone import TwoThresholds
 
-_STAKES = ("cost_fp", "cost_fn", "gains")
-_LIMITS = ("max_fpr", "min_tpr", "min_precision")
-_FLAGS = {
-    "confidence_level": "--guarantee",
-    "n_negative": "--n-negative",
-    "n_positive": "--n-positive",
-    "n_resamples": "--resamples",
-}
+_STAKES = "cost_fp", "cost_fn", "gains"
+_RULE_OUT, _RULE_IN = ("min_tpr", "min_npv"), ("max_fpr", "min_precision", "max_rate")
+_LIMITS = *_RULE_IN, *_RULE_OUT
+_SHARED = "budget", "parity", "tolerance"
 
 _OPTIONS = {
     "youden": (),
     "equal-error": (),
-    "bayes": _STAKES,
+    "bayes": (*_STAKES, "review_cost", *_SHARED),
     "maximin": (*_STAKES, "prior_range"),
     "target": (*_LIMITS, "guarantee"),
+    "f-score": ("beta",),
+    "matthews": (),
     "utility": ("utility",),
 }
 """What each criterion takes. All take a prior, if only for the predictive values."""
 
-
-@dataclass(frozen=True, slots=True)
-class Goal:
-    """What the threshold is chosen for."""
-
-    name: str
-    criterion: Any
-    prior: Any
-    """A prior for the predictive values alone, where the criterion carries none."""
-    words: str
+_IMPLIED_BY = {
+    "utility": ("utility",),
+    "target": _OPTIONS["target"],
+    "f-score": ("beta",),
+    "maximin": ("prior_range",),
+    "bayes": (*_OPTIONS["bayes"], "prior"),
+}
 
 
-def read_goal(options: Namespace) -> Goal:
+def criterion_name(options: Namespace) -> str:
+    """The criterion that was named, or else the first that an option implies."""
+    implied = (name for name, keys in _IMPLIED_BY.items() if _given(options, *keys))
+    return options.criterion or next(implied, "youden")
+
+
+def read_criterion(options: Namespace) -> Any:
     """The one criterion that fits all the options; an option that it would ignore is refused."""
-    known = dict.fromkeys(key for keys in _OPTIONS.values() for key in keys)
-    given = [key for key in known if getattr(options, key) is not None]
-    name = options.criterion or _implied(given, options.prior)
-    if unused := [key for key in given if key not in _OPTIONS[name]]:
+    name = criterion_name(options)
+    others = (key for keys in _OPTIONS.values() for key in keys if key not in _OPTIONS[name])
+    if unused := _given(options, *others):
         raise InputError(
-            f"{flag(unused[0])} plays no part in the {name} criterion; drop it, or choose "
-            "another --criterion"
+            f"{_flag(next(iter(unused)))} plays no part in the {name} criterion; drop it, or "
+            "choose another --criterion"
         )
-    criterion, words = _CRITERIA[name](options)
-    return Goal(name, criterion, None if name in ("bayes", "target") else options.prior, words)
+    return _CRITERIA[name](options)
 
 
-def in_options(error: Exception) -> str:
-    """A message of the library's, with its keywords spelt as the options that set them."""
-    message = re.sub(r"\b(method|prior)='(\w+)'", r"--\1 \2", str(error))
-    return re.sub(r"\b(?:{})\b".format("|".join(_FLAGS)), lambda key: _FLAGS[key[0]], message)
+def read_goal(options: Namespace) -> Goal | SharedLimits:
+    """What the rules are chosen for."""
+    criterion, zoned = read_criterion(options), options.grey_zone or options.review_cost
+    if shared := _given(options, *_SHARED):
+        if not options.by or zoned:
+            raise InputError(
+                f"{_flag(next(iter(shared)))} sets one threshold for each subgroup; pass --by COL, "
+                "and no grey zone"
+            )
+        if "tolerance" in shared and not options.parity:
+            raise InputError("--tolerance eases --parity; pass that too, or drop it")
+        return SharedLimits(criterion, options.budget, options.parity, options.tolerance or 0)
+    if options.review_cost:
+        return TwoThresholds(bayes=criterion, review_cost=options.review_cost)
+    if not zoned:
+        return OneThreshold(criterion, options.prior)
+    if not (_given(options, *_RULE_OUT) and _given(options, *_RULE_IN)):
+        raise InputError(
+            "--grey-zone needs a limit for each end; pass --min-sensitivity (or --min-npv) and "
+            "--min-specificity (or --min-precision or --max-rate), or else --review-cost"
+        )
+    rule_out, rule_in = (_target(options, keys) for keys in (_RULE_OUT, _RULE_IN))
+    return TwoThresholds(rule_out=rule_out, rule_in=rule_in, prior=options.prior)
 
 
-def flag(key: str) -> str:
-    """An option as it is typed."""
+def _given(options: Namespace, *keys: str) -> dict[str, Any]:
+    return {key: value for key in keys if (value := getattr(options, key, None)) is not None}
+
+
+def _flag(key: str) -> str:
     return "--" + key.replace("_", "-")
 
 
-def _implied(given: list[str], prior: object) -> str:
-    for name in "utility", "target":
-        if {*given} & {*_OPTIONS[name]}:
-            return name
-    if "prior_range" in given:
-        return "maximin"
-    return "bayes" if given or prior is not None else "youden"
-
-
-def _youden(options: Namespace) -> tuple[Any, str]:
-    words = "Youden's point, the greatest sensitivity + specificity"
-    if options.criterion is None:
-        words += ", since no prior or costs were given (see --prior, --cost-fp and --cost-fn)"
-    return roccvx.Youden(), words
-
-
-def _equal_error(options: Namespace) -> tuple[Any, str]:
-    return roccvx.EqualError(), "equal error, where the worse of the two error rates is least"
-
-
-def _bayes(options: Namespace) -> tuple[Any, str]:
+def _prior(options: Namespace, what: str, otherwise: str = "") -> Any:
     if options.prior is None:
         raise InputError(
-            "the Bayes criterion needs --prior, the share of positives where the rule will be "
-            "used; pass a fraction or 'sample', or --criterion maximin if it is unknown"
+            f"{what} needs --prior, the share of positives where the rule will be used; pass a "
+            f"fraction or 'sample'{otherwise}"
         )
-    gains, best, stakes = _stakes(options)
-    words = f"Bayes, the {best} when {_prevalence(options.prior)} and {stakes}"
-    return roccvx.Bayes(options.prior, gains=gains), words
+    return options.prior
 
 
-def _maximin(options: Namespace) -> tuple[Any, str]:
-    low, high = sorted(options.prior_range or (0, 1))
-    gains, best, stakes = _stakes(options)
-    words = f"maximin, the {best} at the worst prior from {low:g} to {high:g}, when {stakes}"
-    return roccvx.Maximin(gains=gains, prior_range=(low, high)), words
-
-
-def _target(options: Namespace) -> tuple[Any, str]:
-    limits = {key: value for key in _LIMITS if (value := getattr(options, key)) is not None}
-    if not limits:
-        raise InputError("a target needs a limit; pass --max-fpr, --min-tpr or --min-precision")
-    if "min_precision" in limits and options.prior is None:
-        raise InputError("--min-precision depends on how common positives are; pass --prior")
-    if options.guarantee and [*limits] == ["min_precision"]:
-        raise InputError("--guarantee guards only --max-fpr and --min-tpr; pass one, or drop it")
-    phrases = {
-        "max_fpr": "a false positive rate of at most",
-        "min_tpr": "a sensitivity of at least",
-        "min_precision": "a precision of at least",
-    }
-    best = "highest specificity" if [*limits] == ["min_tpr"] else "highest sensitivity"
-    words = f"the {best} with " + " and ".join(f"{phrases[k]} {v:g}" for k, v in limits.items())
-    if "min_precision" in limits:
-        words += f", when {_prevalence(options.prior)}"
-    if options.guarantee:
-        words += f", in the population with probability {options.guarantee:g}"
-    return roccvx.Target(**limits, prior=options.prior, confidence_level=options.guarantee), words
-
-
-def _utility(options: Namespace) -> tuple[Any, str]:
-    if options.utility is None:
-        raise InputError("the utility criterion needs a formula; pass --utility 'tpr - 2 * fpr'")
-    return roccvx.Utility(Formula(options.utility)), f"the greatest value of {options.utility}"
-
-
-def _stakes(options: Namespace) -> tuple[Any, str, str]:
-    """The gains, what is best under them, and their description."""
+def _gains(options: Namespace) -> Any:
     if options.gains is None:
         fp, fn = (1 if cost is None else cost for cost in (options.cost_fp, options.cost_fn))
-        stakes = f"a false alarm costs {fp:g} and a miss {fn:g}"
-        return roccvx.Gains.from_costs(fp=fp, fn=fn), "least expected cost", stakes
-    if options.cost_fp is not None or options.cost_fn is not None:
+        return roccvx.Gains.from_costs(fp=fp, fn=fn)
+    if _given(options, "cost_fp", "cost_fn"):
         raise InputError("--gains holds the costs already; drop --cost-fp and --cost-fn")
-    stakes = (
-        "a hit gains {tp:g}, a false alarm {fp:g}, a miss {fn:g} and a correct rejection {tn:g}"
-    )
-    return roccvx.Gains(**options.gains), "greatest expected gain", stakes.format(**options.gains)
+    return roccvx.Gains(**options.gains)
 
 
-def _prevalence(prior: float | str) -> str:
-    if isinstance(prior, str):
-        return "positives are as common as in the file"
-    return f"{100 * prior:g}% of cases are positive"
+def _bayes(options: Namespace) -> Any:
+    if special := _given(options, "review_cost", *_SHARED):
+        return roccvx.Bayes(_prior(options, _flag(next(iter(special)))), _gains(options))
+    otherwise = ", or --criterion maximin if it is unknown"
+    return roccvx.Bayes(_prior(options, "the Bayes criterion", otherwise), _gains(options))
 
 
-_CRITERIA = {
-    "youden": _youden,
-    "equal-error": _equal_error,
+def _maximin(options: Namespace) -> Any:
+    low, high = sorted(options.prior_range or (0, 1))
+    return roccvx.Maximin(_gains(options), (low, high))
+
+
+def _target(options: Namespace, keys: tuple[str, ...] = _LIMITS) -> Any:
+    if not (limits := _given(options, *keys)):
+        raise InputError(f"a target needs a limit; pass one of {', '.join(map(_flag, keys))}")
+    for key in limits.keys() - {"max_fpr", "min_tpr"}:
+        _prior(options, _flag(key))
+    if options.guarantee and not limits.keys() & {"max_fpr", "min_tpr"}:
+        raise InputError("--guarantee guards only --max-fpr and --min-tpr; pass one, or drop it")
+    return roccvx.Target(**limits, prior=options.prior, confidence_level=options.guarantee)
+
+
+def _utility(options: Namespace) -> Any:
+    if options.utility is None:
+        raise InputError("the utility criterion needs a formula; pass --utility 'tpr - 2 * fpr'")
+    return roccvx.Utility(Formula(options.utility))
+
+
+_CRITERIA: dict[str, Callable[[Namespace], Any]] = {
+    "youden": lambda _: roccvx.Youden(),
+    "equal-error": lambda _: roccvx.EqualError(),
     "bayes": _bayes,
     "maximin": _maximin,
     "target": _target,
+    "f-score": lambda options: roccvx.FScore(_prior(options, "the F score"), options.beta or 1),
+    "matthews": lambda options: roccvx.Matthews(_prior(options, "Matthews' correlation")),
     "utility": _utility,
 }

@@ -2,12 +2,22 @@
 
 import argparse
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
 from roccvx import __version__
 from roccvx.cli.inputs import arguments
-from roccvx.cli.options import add_criterion, add_fitting, add_output
+from roccvx.cli.options import (
+    add_area,
+    add_criterion,
+    add_curve,
+    add_decisions,
+    add_files,
+    add_given_rule,
+    add_output,
+    add_planning,
+    add_resampling,
+)
 from roccvx.errors import InputError
 
 _COMMANDS = {
@@ -18,6 +28,11 @@ _COMMANDS = {
         "analyze study.xlsx --label ill --score crp pct --by sex --report report.html",
         "analyze clicks/ --label fraud --score risk --max-fpr 0.001 --stream --json",
     ),
+    "evaluate": (
+        "how given cut-offs, or a saved rule, perform on labelled scores",
+        "evaluate study.csv --label ill --score crp --threshold 5 10 --prior 0.1",
+        "evaluate cohort.csv --label ill --rule rule.json --report validation.html",
+    ),
     "auc": (
         "the area under the curve alone, and its comparison between scores",
         "auc study.csv --label outcome --positive Poor --score s100b ndka",
@@ -26,6 +41,11 @@ _COMMANDS = {
         "add a decision column to a table, by the rule in a saved --json result",
         "analyze study.csv --label ill --score crp --json > rule.json",
         "apply rule.json new.xlsx --output decided.xlsx",
+    ),
+    "plan": (
+        "how many cases an AUC needs, and from a pilot how many a sure threshold needs",
+        "plan --auc 0.75 --power 0.9 --ratio 3",
+        "plan pilot.csv --label ill --score crp --min-sensitivity 0.9 --n-positive 100 200 400",
     ),
     "points": (
         "the best operating point on a curve through published or measured ROC points",
@@ -48,6 +68,16 @@ _COMMANDS = {
         "demo --score mean_radius worst_area --prior 0.05 --cost-fn 20 --report report.html",
     ),
 }
+
+
+_CHOOSING = add_criterion, add_decisions, add_curve, add_resampling, add_area, add_output, add_files
+_OPTIONS: dict[str, Sequence[Callable[[ArgumentParser], None]]] = {
+    "evaluate": (add_given_rule, add_area, add_output, add_files),
+    "auc": (add_area, add_output),
+    "plan": (add_planning, add_criterion, add_curve, add_output),
+    "apply": (),
+}
+"""The groups of options of the commands that do not choose a rule."""
 
 
 class _Parser(ArgumentParser):
@@ -74,13 +104,12 @@ def parse(argv: Sequence[str]) -> Namespace:
             **_manner(examples),
         )
         arguments.add_inputs(command, name)
-        if name not in ("apply", "auc"):
-            add_criterion(command)
-            add_fitting(command)
-        if name != "apply":
-            add_output(command, figures=name != "auc")
+        for add in _OPTIONS.get(name, _CHOOSING):
+            add(command)
     parser.set_defaults(**dict.fromkeys(arguments.OF_SOME_COMMANDS))
-    parser.set_defaults(plot=None, log_fpr=None, report=None, arguments=list(argv))
+    parser.set_defaults(
+        **dict.fromkeys(["table", "plot", "log_fpr", "report"]), arguments=list(argv)
+    )
     options = parser.parse_args(argv or ["--help"])
     arguments.complete(options, commands.choices[options.command])
     return options

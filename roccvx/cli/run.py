@@ -1,33 +1,46 @@
-"""Every command but ``apply``: read the file, find the results, and hand them over."""
+"""Every command that examines detectors: read the file, find the results, and hand them over."""
 
 from argparse import Namespace
+from pathlib import Path
 
-from roccvx.cli import figures
-from roccvx.cli.findings import examine
-from roccvx.cli.goal import read_goal
+from roccvx.cli import cutoffs, figures
+from roccvx.cli.comparisons import compare_scores, compare_subgroups
+from roccvx.cli.findings import Examined, examine, in_options
+from roccvx.cli.inputs.detector import Study
 from roccvx.cli.inputs.study import input_files, read_study
 from roccvx.cli.outputs import check_output, check_standard_output, warn, whole_file
 from roccvx.cli.saved import as_json
+from roccvx.cli.tasks import Task, read_task
 from roccvx.cli.words import as_words
+from roccvx.errors import InputError
+from roccvx.summary.result import Result
 
 
 def run(options: Namespace) -> None:
     """Nothing is written or printed until all of it is ready."""
-    goal = None if options.command == "auc" else read_goal(options)
-    inputs = input_files(options)
+    task = read_task(options)
+    inputs = [*input_files(options), *filter(None, [getattr(options, "rule", None)])]
     check_standard_output(inputs)
-    for option, name in ("--plot", options.plot), ("--report", options.report):
-        if name:
-            check_output(option, name, inputs)
+    for key in "table", "plot", "report":
+        if name := getattr(options, key):
+            check_output(f"--{key}", name, inputs)
     with read_study(options) as study:
         figures.check(len(study.detectors), options)
-        outcome = examine(study, goal, options)
-        text = as_json(outcome) if options.json else as_words(outcome)
-    files = {}
-    if goal and options.plot:
-        files[options.plot] = figures.plot(outcome.findings, goal, options)
-    if goal and options.report:
-        files[options.report] = figures.report(outcome, goal)
+        examined = examine(study.detectors, options, task.step)
+        result = _result(study, examined, task, options)
+        if options.json:
+            text = as_json(result, study, task.criterion, options)
+        else:
+            text = as_words([*result.source, *task.opening()], result.findings, result.blocks())
+    makers = {
+        options.table: lambda: cutoffs.as_csv(examined, options.prior),
+        options.plot: lambda: figures.plot(result, options),
+        options.report: lambda: figures.report(result),
+    }
+    try:
+        files = {name: make() for name, make in makers.items() if name}
+    except InputError as error:
+        raise InputError(in_options(error)) from None
     for name, content in files.items():
         with whole_file(name) as file:
             file.write(content)
@@ -38,3 +51,23 @@ def run(options: Namespace) -> None:
         warn("scores are not compared under --stream, which does not keep the rows that pair them")
     for name in files:
         warn(f"wrote {name}")
+
+
+def what_was_read(study: Study, options: Namespace) -> list[str]:
+    """Sentences on the input, and on the rows left out."""
+    rows = f"{study.n_rows:,} row{'s' * (study.n_rows != 1)}"
+    positive = f"; positive means {options.label} = {study.positive}" if study.positive else ""
+    return [f"The data were {rows} of {Path(study.name).name}{positive}.", *study.remarks]
+
+
+def _result(study: Study, examined: list[Examined], task: Task, options: Namespace) -> Result:
+    return Result(
+        title=Path(study.name).name,
+        findings=[finding for _, finding in examined],
+        source=what_was_read(study, options),
+        area_method=options.auc_interval,
+        by=options.by,
+        allotments=task.finish(examined),
+        pairs=[*compare_scores(examined, options)],
+        spreads=[*compare_subgroups(examined)] if options.by else [],
+    )

@@ -49,6 +49,13 @@ def cost(text: str) -> float:
     return value
 
 
+def positive(text: str) -> float:
+    """A number above 0."""
+    if (value := number(text)) <= 0:
+        raise ArgumentTypeError(f"{text} is not above 0; write a positive number")
+    return value
+
+
 def gains(text: str) -> dict[str, float]:
     """A gain matrix by name, since every package lays it out differently."""
     pairs = [part.partition("=") for part in text.lower().replace(" ", "").split(",")]

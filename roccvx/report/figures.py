@@ -1,23 +1,51 @@
-"""The report's figures, as SVG images. They hold no text of the user's, so no font can lack it."""
+"""Which figures a report shows, as SVG images."""
 
 import base64
 import io
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
+from xml.etree import ElementTree
 
-import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from roccvx.errors import InputError, SolverError
-from roccvx.report.section import Section
+from roccvx.plotting.spots import read_spots
+from roccvx.report import drawing
+from roccvx.summary.finding import Finding
 
-_INCHES = 4.9, 4.2
+_INCHES = 4.9, 4.0
 
 _LOW_FPR = 0.01
 """A point under this FPR cannot be seen on a linear axis, so it gets a logarithmic one too."""
+
+_DRAWING = threading.Lock()
+"""Matplotlib's caches and its parser of mathematics serve one thread at a time."""
+
+_CAPTIONS = {
+    "roc": ("ROC curve", "Sensitivity and specificity at every threshold."),
+    "rates": ("Rates against threshold", "What is gained and lost by moving the threshold."),
+    "densities": ("Distributions", "Each class's values, with a density fitted to each alone."),
+    "decision": (
+        "Decision curve",
+        "The net benefit, in true positives per case, of the best rule for one who acts at each "
+        "risk, beside acting on all cases and on none.",
+    ),
+    "precision_recall": (
+        "Precision and recall",
+        "Positive predictive value at the stated prevalence, against sensitivity.",
+    ),
+    "gain": ("Criterion against threshold", "Where it is flat, the exact threshold matters less."),
+    "threshold": (
+        "Other prevalences and costs",
+        "Where the threshold of least expected cost goes if the prevalence or the costs differ.",
+    ),
+    "cost": ("Cost curve", "The least cost of any rule, as the prevalence and the costs vary."),
+    "selection": ("Model selection", "Each candidate's loss and weight, summed by family."),
+}
 
 
 class Picture(NamedTuple):
@@ -28,70 +56,75 @@ class Picture(NamedTuple):
     source: str | None
 
 
-def of_section(section: Section) -> Iterator[Picture]:
-    """Every figure that the section's data and criterion allow."""
-    curve, point, data, boot = section.curve, section.point, section.data, section.bootstrap
-    plot = partial(curve.plot, points=[section.intervals or point], criterion=section.criterion)
-    band = boot.band(confidence_level=section.confidence_level) if boot else None
-    inside = f" The band holds the whole true curve with {section.level} confidence." * bool(band)
-    yield _picture(
-        "ROC curve", f"The curve and its chosen point.{inside}", partial(plot, band=band)
-    )
-    rare = point.constant is None and point.fpr < _LOW_FPR
+def main(finding: Finding) -> Iterator[Picture]:
+    """The figures that every reader needs, of those that the data allow."""
+    assert finding.curve
+    data, points = finding.curve._data, [spot.point for spot in read_spots(finding.marks)]
+    yield _of_kind(finding, "roc")
+    rare = any(point.constant is None and point.fpr < _LOW_FPR for point in points)
     if rare and np.any((data.rates[0] > 0) & (data.rates[0] < _LOW_FPR)):
-        caption = "The same, with a logarithmic false positive rate."
-        yield _picture("Rare false alarms", caption, partial(plot, band=band, log_fpr=True))
-    if point.prevalence is not None:
-        caption = (
-            "How many calls are right at the stated prior, against how many positives are found."
-        )
-        yield _picture(
-            "Precision and recall", caption, partial(plot, "precision_recall", band=band)
-        )
-    if data.kind in ("scores", "histograms"):
-        caption = "Each class's scores, with a density spline fitted to each on its own."
-        try:
-            yield _picture("Densities", caption, partial(plot, "densities"))
-        except (InputError, SolverError) as error:
-            yield Picture("Densities", f"Not drawn: {error}.", None)
-    if data.scale.has_thresholds:
-        yield from _against_threshold(section, plot)
-    else:
-        caption = "The least cost that any rule reaches, as the prior and the costs vary."
-        yield _picture("Cost curve", caption, partial(plot, "cost", band=band))
-    if len(curve.components) > 1:
-        caption = "Each candidate's loss and weight. The legend sums the weights of a family."
-        yield _picture("Model selection", caption, partial(curve.plot, "selection"))
+        draw = partial(drawing.draw_one, finding=finding, kind="roc", log_fpr=True)
+        yield _picture("Rare false positives", "The same, on a logarithmic axis.", draw)
+    shown = {
+        "rates": data.scale.has_thresholds,
+        "densities": data.kind in ("scores", "histograms"),
+        "decision": finding.goal and points[0].prevalence,
+    }
+    yield from (_of_kind(finding, kind) for kind, suits in shown.items() if suits)
 
 
-def overview(sections: Sequence[Section]) -> Picture:
-    """All the curves together. The page's table of detectors is their legend."""
-
-    def draw(ax: Axes) -> None:
-        for section in sections:
-            section.curve.plot(ax=ax, points=[section.point], observed=False, guides=False)
-
-    return _picture("ROC curves", "Each detector's line is as in the table.", draw)
-
-
-def _against_threshold(section: Section, plot: Callable[..., Axes]) -> Iterator[Picture]:
-    point, names = section.point, section.rating_names
-    order = f" Index 0 is rating {names[0]}." if names and section.ratings is not None else ""
-    if point.gain is not None:
-        caption = f"The flatter the peak, the less the exact threshold matters.{order}"
-        yield _picture("Gain against threshold", caption, partial(plot, "gain"))
-    caption = f"Sensitivity and specificity of every rule.{order}"
-    yield _picture("Rates against threshold", caption, partial(plot, "rates"))
-    caption = f"Where the Bayes threshold goes if the prior, or else the costs, differ.{order}"
-    yield _picture("Other priors and costs", caption, partial(plot, "threshold"))
+def further(finding: Finding) -> Iterator[Picture]:
+    """The figures for a statistician, which the page folds away."""
+    assert finding.curve
+    curve, point = finding.curve, read_spots(finding.marks)[0].point
+    thresholds = curve._data.scale.has_thresholds
+    shown = {
+        "precision_recall": point.prevalence,
+        "gain": thresholds and finding.goal and finding.goal.plotted and point.gain is not None,
+        "threshold": thresholds and finding.goal,
+        "cost": not thresholds,
+        "selection": len(curve.components) > 1,
+    }
+    yield from (_of_kind(finding, kind) for kind, suits in shown.items() if suits)
 
 
-def _picture(title: str, caption: str, draw: Callable[..., object]) -> Picture:
+def overview(findings: Sequence[Finding]) -> Iterator[Picture]:
+    """All the observed curves together."""
+    if drawn := [finding for finding in findings if finding.decisions]:
+        draw = partial(drawing.draw_all, findings=drawn, kind="roc")
+        yield _picture("ROC curves", "Each as observed, with its AUC.", draw)
+
+
+def _of_kind(finding: Finding, kind: str) -> Picture:
+    title, caption = _CAPTIONS[kind]
+    if kind == "roc" and finding.bootstrap:
+        caption += " The band is made to hold the whole true curve."
+    try:
+        return _picture(title, caption, partial(drawing.draw_one, finding=finding, kind=kind))
+    except (InputError, SolverError) as error:
+        return Picture(title, f"Not drawn: {error}.", None)
+
+
+def _picture(title: str, caption: str, draw: Callable[[Axes], None]) -> Picture:
     image = io.BytesIO()
-    # With a fixed salt and no date, the same results give the same bytes.
-    with matplotlib.style.context(["default", {"svg.hashsalt": "roccvx"}]):
+    with _DRAWING:
         figure = Figure(_INCHES, layout="constrained")
-        draw(ax=figure.add_subplot())
+        draw(figure.add_subplot())
+        drawing.legends_below(figure)
         figure.savefig(image, format="svg", metadata=dict.fromkeys(["Date", "Creator"]))
-    source = f"data:image/svg+xml;base64,{base64.b64encode(image.getvalue()).decode()}"
-    return Picture(title, caption, source)
+    source = base64.b64encode(_renumbered(image.getvalue())).decode()
+    return Picture(title, caption, f"data:image/svg+xml;base64,{source}")
+
+
+def _renumbered(svg: bytes) -> bytes:
+    """Matplotlib's ids are random. With numbers for them, the same results give the same page."""
+    root = ElementTree.fromstring(svg)
+    elements = root.iterfind(".//{*}defs/*[@id]")
+    links = {}
+    for number, element in enumerate(elements):
+        old, new = element.attrib["id"], f"d{number}"
+        links |= {f"#{old}": f"#{new}", f"url(#{old})": f"url(#{new})"}
+        element.set("id", new)
+    for element in root.iter():
+        element.attrib = {key: links.get(value, value) for key, value in element.attrib.items()}
+    return bytes(ElementTree.tostring(root))

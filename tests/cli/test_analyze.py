@@ -21,7 +21,8 @@ def test_the_default_run_is_the_librarys(cli, study):
     curve = roccvx.fit(study["ill"], study["crp"])
     bootstrap = curve.bootstrap(200, rng=3)
     spread = bootstrap.operating_point(Youden(), confidence_level=0.9)
-    fixed = bootstrap.rates_at(spread.point.threshold, confidence_level=0.9)
+    fixed = curve.evaluate(spread.point, confidence_level=0.9)
+    assert result["performance"] == fixed.to_dict()
     assert result["rule_intervals"] == {"fpr": fixed.fpr.to_dict(), "tpr": fixed.tpr.to_dict()}
     assert result["auc"] == pytest.approx(roccvx.auc(study["ill"], study["crp"]), abs=1e-12)
     assert result["auc_interval"]["confidence_level"] == 0.9
@@ -39,18 +40,17 @@ def test_the_json_repeats_its_run(cli, study):
 def test_the_words_give_the_rule_and_say_why(cli, study):
     words = " ".join(cli(f"{CRP} --method empirical --resamples 100").split())
     point = roccvx.fit(study["ill"], study["crp"], method="empirical").operating_point(Youden())
-    assert "Youden's point" in words and "no prior or costs were given" in words
-    assert f"AUC {roccvx.auc(study['ill'], study['crp']):.4f} (95% interval" in words
+    assert "Youden's index J" in words and "no prior or costs were given" in words
+    assert f"AUC {roccvx.auc(study['ill'], study['crp']):.4f} 0." in words
     assert f"Rule: {point.rule('crp')}" in words
-    assert f"sensitivity (TPR) {point.tpr:.3f}" in words
-    assert f"finds {point.observed[0]:.0f} of 40 positives" in words
-    assert "PPV" not in words and cli.err == ""
+    assert f"Sensitivity {point.observed.tp}/40 {point.tpr:.3f}" in words
+    assert "predictive" not in words and cli.err == ""
 
 
 def test_costs_are_shown_as_costs(cli, study):
     line = f"{QUICK} --prior 0.3 --cost-fn 5"
     gain = cli.json(line)["operating_point"]["gain"]
-    assert f"expected cost a case {-gain:.3f}" in " ".join(cli(line).split())
+    assert f"Expected cost per case {-gain:.3f}" in " ".join(cli(line).split())
 
 
 @pytest.mark.parametrize(
@@ -68,6 +68,10 @@ def test_costs_are_shown_as_costs(cli, study):
         ("--min-specificity 0.9", Target(max_fpr=0.1)),
         ("--min-sensitivity 0.95", Target(min_tpr=0.95)),
         ("--min-precision 0.5 --prior 0.1", Target(min_precision=0.5, prior=0.1)),
+        ("--min-npv 0.98 --prior 0.1", Target(min_npv=0.98, prior=0.1)),
+        ("--max-rate 0.1 --prior sample", Target(max_rate=0.1, prior="sample")),
+        ("--beta 2 --prior 0.1", roccvx.FScore(0.1, beta=2)),
+        ("--criterion matthews --prior 0.1", roccvx.Matthews(0.1)),
         ("--max-fpr 0.1 --guarantee 0.95", Target(max_fpr=0.1, confidence_level=0.95)),
         ("--utility 'sqrt(tpr) - 3 * fpr^2'", Utility(lambda f, t: np.sqrt(t) - 3 * f**2)),
     ],
@@ -109,7 +113,7 @@ def test_a_subgroup_without_an_answer_does_not_stop_the_rest(cli, study):
 def test_one_positive_has_an_area_but_no_interval(cli):
     Path("few.csv").write_text("y,s\n0,1\n0,2\n0,4\n1,3\n")
     words = cli("auc few.csv --label y --score s")
-    assert "AUC 0.6667\n" in words and "The AUC has no interval" in words
+    assert "0.6667\n" in words and "The AUC has no interval" in words
 
 
 def test_a_backward_score_is_pointed_out_and_never_flipped(cli, study):
@@ -136,7 +140,7 @@ def test_a_corner_is_strict_json(cli):
         ("--max-fpr 0.1 --cost-fn 2", "--cost-fn plays no part in the target criterion"),
         ("--max-fpr 0.01 --min-tpr 0.99", "0.99"),
         ("--max-fpr 0.001 --guarantee 0.95", "loosen the limit or the --guarantee"),
-        ("--min-precision 0.5", "pass --prior"),
+        ("--min-precision 0.5", "--min-precision needs --prior"),
         ("--utility 'open(tpr)'", "is not a formula"),
         ("--resamples 1000000", "from 0 to 100000"),
         ("--direction higher,lower", "2 values for 1 scores"),
@@ -160,7 +164,7 @@ def test_a_file_that_is_not_there(cli):
 def test_the_demo_analyzes_the_bundled_data(cli):
     data = roccvx.load_example("wisconsin")
     area = roccvx.auc(data["diagnosis"], data["mean_radius"], pos_label="malignant")
-    words = cli("demo --resamples 100")
+    words = " ".join(cli("demo --resamples 100").split())
     assert f"AUC {area:.4f}" in words and "positive if mean_radius >=" in words
 
 
@@ -169,6 +173,27 @@ def test_a_real_study(cli, shared_data):
     result = cli.json(f"{line} --score s100b --method empirical --resamples 0")
     assert result["auc"] == pytest.approx(0.7313685636856369, abs=1e-9)  # pROC's
     assert result["operating_point"]["threshold"] == pytest.approx(0.205)
+
+
+def test_the_textbook_intervals_are_offered(cli, study):
+    boot = roccvx.fit(study["ill"], study["crp"], method="hull").bootstrap(
+        50, 0, method="percentile"
+    )
+    found = cli.json(f"{CRP} --method hull --resamples 50 --bootstrap percentile")["intervals"]
+    assert found["tpr"] == boot.operating_point(Youden()).tpr.to_dict()
+    interval = roccvx.auc_interval(study["ill"], study["crp"], method="delong")
+    assert cli.json(f"{QUICK} --auc-interval delong")["auc_interval"] == interval.to_dict()
+
+
+@pytest.mark.parametrize(
+    ("line", "more"),
+    [(CRP, []), ("auc study.csv --label ill --score crp iron", ["roccvx.curve"])],
+)
+def test_a_small_file_loads_no_library_that_it_can_do_without(cli, study, line, more):
+    code = f"import sys; from roccvx.cli import main; main({line.split()}); print(*sys.modules)"
+    run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    heavy = {"matplotlib", "jinja2", "pandas", "tqdm", "cvxpy", "numba", "scipy.stats", *more}
+    assert "AUC" in run.stdout and not heavy & set(run.stdout.split())
 
 
 def test_help_has_examples_and_loads_no_heavy_library():

@@ -57,7 +57,7 @@ def test_every_layout_of_one_rating_table(cli, rows, options, cut):
 def test_a_rule_on_words_is_given_in_those_words(cli):
     save(("y", "r", "n"), *long_rows(WORDS))
     line = f"ratings t.csv --rating r --label y --count n {QUICK}"
-    assert "positive if r is likely or higher" in cli(f"{line} --order {' '.join(WORDS)}")
+    assert "positive if r >= 'likely'" in cli(f"{line} --order {' '.join(WORDS)}")
     assert "pass --order" in cli.refusal(line)
     assert "row 6, column 'r': 'certain' is not among" in cli.refusal(
         f"{line} --order {' '.join(WORDS[:4])}"

@@ -28,6 +28,7 @@ PROBE = """<script>onload = () => {
       title: page.title,
       headings: all("h1, h2").map(node => node.textContent),
       text: page.body.innerText,
+      folded: all("details:not([open]) img").map(node => node.alt),
       scripts: all("script").length,
       images: all("img").map(node => [node.alt, node.naturalWidth > 0, node.x]),
       sources: all("[src], [href]").map(n => n.getAttribute("src") ?? n.getAttribute("href")),
@@ -75,24 +76,28 @@ def views(request, tmp_path_factory):
 def test_the_page_holds_no_markup_of_the_users_and_no_unset_value(report):
     text = re.sub('src="data:[^"]*"', "", report)
     assert not re.search(r"<script|<img src=x|https?:|\b(None|nan)\b", text)
-    assert "0.938 (0.914 to 0.956)" in text
+    assert "0.9375 (0.9" in text
 
 
 def test_users_text_is_shown_as_it_was_written(views):
     view = views[0]
-    assert (view["title"], view["headings"]) == (MARKUP, [MARKUP, MARKUP, "W" * 200])
+    assert (view["title"], view["headings"]) == (
+        MARKUP,
+        [MARKUP, f"{MARKUP} (212 positive, 357 negative)", "W" * 200],
+    )
     assert view["scripts"] == 0
-    # Two headings, the overview, the comparison, the note, and the label in the methods.
-    assert view["text"].count(MARKUP) == 6
+    # Two headings, a link, two tables, the rule, the note, and twice in the methods.
+    assert view["text"].count(MARKUP) == 9
 
 
 def test_every_figure_loads_from_the_page_itself(views):
     view = views[0]
     assert all(loaded for _, loaded, _ in view["images"])
     assert {name for name, *_ in view["images"]} >= {
-        *("ROC curves", "ROC curve", "Densities", "Gain against threshold"),
-        *("Other priors and costs", "Model selection"),
+        *("ROC curves", "ROC curve", "Distributions", "Criterion against threshold"),
+        *("Other prevalences and costs", "Model selection"),
     }
+    assert "Model selection" in view["folded"] and "ROC curve" not in view["folded"]
     assert all(source.startswith("data:") or source in view["ids"] for source in view["sources"])
 
 

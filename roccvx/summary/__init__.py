@@ -1,0 +1,1 @@
+"""What is said of a detector: one result and one wording, for the terminal, JSON and the report."""

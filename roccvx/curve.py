@@ -31,7 +31,9 @@ if TYPE_CHECKING:
 
     from roccvx.methods.binormal import BinormalParameters
     from roccvx.models.model import Model
-    from roccvx.plotting.scene import Limits, Points
+    from roccvx.operating.net_benefit import DecisionCurve
+    from roccvx.plotting.scene import Limits
+    from roccvx.plotting.spots import Points
     from roccvx.uncertainty.bootstrap import Bootstrap
     from roccvx.uncertainty.replicates import Seed
 
@@ -196,7 +198,7 @@ class Curve(RateQueries, DecisionQueries, Tabular):
         kind: str = "roc",
         *,
         points: "Points" = None,
-        band: "Limits | None" = None,
+        band: "Limits | DecisionCurve | None" = None,
         criterion: Criterion | None = None,
         prior: Prior | None = None,
         ax: "Axes | None" = None,
@@ -211,12 +213,15 @@ class Curve(RateQueries, DecisionQueries, Tabular):
         Parameters
         ----------
         kind : str
-            "roc", "miss", "det", "precision_recall", "cost", "densities" or "selection"; "gain" or
-            "rates" against the threshold; or the "threshold" against the prior and the costs.
+            "roc", "miss", "det", "precision_recall", "cost", "decision", "densities" or
+            "selection"; "gain" or "rates" against the threshold; or the "threshold" against the
+            prior and the costs.
         points, band : optional
-            From `operating_point`, here or on the bootstrap, and from the bootstrap's `band`.
+            From `operating_point`, `grey_zone` or `evaluate`, here or on the bootstrap; and from
+            the bootstrap's `band`, or for "decision" its `net_benefit`.
         criterion, prior : optional
-            Whose gain to draw, and the prior behind precision; by default those of the points.
+            Whose gain to draw, and the prior behind precision and net benefit; by default the
+            points'.
         ax : matplotlib.axes.Axes, optional
             Where to draw; by default on new axes.
         label, color : optional

@@ -30,5 +30,15 @@ def rounded(values: Sequence[float], digits: int, *, rates: bool) -> list[str]:
     return [f"{value:z.{places}f}" for value in values]
 
 
+def cases(count: float) -> str:
+    """A number of cases, which weights or a split bin can make fractional."""
+    return f"{count:,.1f}".removesuffix(".0")
+
+
+def out_of(count: float, others: float) -> str:
+    """A proportion as its counts, such as 52/56."""
+    return f"{cases(count)}/{cases(count + others)}"
+
+
 def _places(size: float, digits: int) -> int:
     return digits - 1 - math.floor(math.log10(size))

@@ -8,7 +8,6 @@ import numpy as np
 from roccvx import records
 from roccvx.arrays import Floats
 from roccvx.display import Tabular, flat, stacked
-from roccvx.operating import search
 from roccvx.operating.criterion import Prior, resolve
 from roccvx.operating.grey_zone import GreyZone
 from roccvx.operating.net_benefit import DecisionCurve, treatment
@@ -110,12 +109,7 @@ def with_band(
 
     def benefits(batch: Batch) -> Floats:
         """Shape (n_replicates, n_risks)."""
-        path, prevalence, columns = batch.path, batch.prevalence, []
-        for criterion in criteria:
-            best = search.search(path, scale, criterion, prevalence)
-            fpr, tpr = path.rates(search.rule(path, scale, criterion, prevalence, best))
-            columns.append(criterion.gain(fpr, tpr, prevalence))
-        return np.hstack(columns)
+        return np.hstack([c.gain(*batch.best(scale, c)[1], batch.prevalence) for c in criteria])
 
     drawn = zip(curve.net_benefit, replicates.map(benefits).T, strict=True)
     intervals = [limits.percentile(estimate, values, level) for estimate, values in drawn]

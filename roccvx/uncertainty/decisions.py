@@ -109,7 +109,8 @@ def with_band(
 
     def benefits(batch: Batch) -> Floats:
         """Shape (n_replicates, n_risks)."""
-        return np.hstack([c.gain(*batch.best(scale, c)[1], batch.prevalence) for c in criteria])
+        best = ((criterion, batch.best(scale, criterion)[1]) for criterion in criteria)
+        return np.hstack([c.gain(fpr, tpr, batch.prevalence) for c, (fpr, tpr) in best])
 
     drawn = zip(curve.net_benefit, replicates.map(benefits).T, strict=True)
     intervals = [limits.percentile(estimate, values, level) for estimate, values in drawn]

@@ -121,10 +121,10 @@ class Plan(Tabular):
             If the record is incomplete, or comes from a later release.
         """
         with loading.reading(record, "plan"):
-            sizes = {
-                name: np.array(record[name], np.int64) for name in ("n_negative", "n_positive")
-            }
-            return cls(**loading.arrays(record) | sizes)
+            fields = loading.arrays(record)
+            for name in "n_negative", "n_positive":
+                fields[name] = fields[name].astype(np.int64)
+            return cls(**fields)
 
     def __repr__(self) -> str:
         lines = [f"Plan({self.criterion}; widths of {100 * self.confidence_level:g}% intervals)"]

@@ -26,6 +26,9 @@ if TYPE_CHECKING:
     from roccvx.methods.roc_spline import RocSpline as RocSpline
     from roccvx.methods.select import Select as Select
     from roccvx.models.model import Model as Model
+    from roccvx.operating.allocation.model import AllocationModel as AllocationModel
+    from roccvx.operating.allocation.result import Allocation as Allocation
+    from roccvx.operating.allocation.solve import allocate as allocate
     from roccvx.operating.classification import FScore as FScore
     from roccvx.operating.classification import Matthews as Matthews
     from roccvx.operating.counts import Cutoffs as Cutoffs
@@ -56,6 +59,7 @@ if TYPE_CHECKING:
     from roccvx.uncertainty.multiplicity import holm as holm
     from roccvx.uncertainty.multiplicity import homogeneity as homogeneity
     from roccvx.uncertainty.performance import Performance as Performance
+    from roccvx.uncertainty.planning import Plan as Plan
     from roccvx.uncertainty.power import SampleSize as SampleSize
     from roccvx.uncertainty.power import sample_size as sample_size
     from roccvx.uncertainty.zone_performance import ZonePerformance as ZonePerformance
@@ -75,6 +79,9 @@ _EXPORTS = {
     "methods.roc_spline": ["RocSpline"],
     "methods.select": ["Select"],
     "models.model": ["Model"],
+    "operating.allocation.model": ["AllocationModel"],
+    "operating.allocation.result": ["Allocation"],
+    "operating.allocation.solve": ["allocate"],
     "operating.classification": ["FScore", "Matthews"],
     "operating.counts": ["Cutoffs"],
     "operating.criterion": ["Criterion"],
@@ -95,6 +102,7 @@ _EXPORTS = {
     "uncertainty.interval": ["AucInterval", "Comparison", "Interval"],
     "uncertainty.multiplicity": ["Homogeneity", "holm", "homogeneity"],
     "uncertainty.performance": ["Performance"],
+    "uncertainty.planning": ["Plan"],
     "uncertainty.power": ["SampleSize", "sample_size"],
     "uncertainty.zone_performance": ["ZonePerformance"],
 }

@@ -335,5 +335,4 @@ def fit_tally(
 
 def fit_sample(sample: Sample, method: Method) -> Curve:
     """Fit any sample."""
-    cells = sample.binned() if method.smooth else sample
-    return Curve(method, method.prepare(cells), cells, sample)
+    return Curve._fit(sample, method)

@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from roccvx import records
 from roccvx.arrays import Bools
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
     from roccvx.plotting.scene import Limits
     from roccvx.plotting.spots import Points
     from roccvx.uncertainty.bootstrap import Bootstrap
+    from roccvx.uncertainty.planning import Plan
     from roccvx.uncertainty.replicates import Seed
 
 
@@ -173,6 +175,56 @@ class Curve(RateQueries, DecisionQueries, Tabular):
         replicates = Replicates(chosen, self._chords, n_resamples, rng, n_jobs)
         return Bootstrap(self._reader, replicates.run(progress))
 
+    def plan(
+        self,
+        criterion: Criterion,
+        n_negative: ArrayLike,
+        n_positive: ArrayLike,
+        rng: "Seed" = None,
+        *,
+        confidence_level: float = 0.95,
+        n_studies: int = 10,
+    ) -> "Plan":
+        """Foresee how good and how sure the threshold of a larger study will be.
+
+        Studies are simulated from this curve, and fitted by its method.
+
+        Parameters
+        ----------
+        criterion : Criterion
+            What will choose the threshold.
+        n_negative, n_positive : int or array of shape (n_sizes,)
+            The planned numbers of cases, from 2 to 1,000,000. One number serves for every size.
+        rng : int or numpy.random.Generator, optional
+            The seed of the simulation.
+        confidence_level : float
+            That of the planned intervals.
+        n_studies : int
+            How many studies of each size get intervals. Ten times as many give the regret.
+
+        Returns
+        -------
+        Plan
+            For each size, the expected regret and the widths of the intervals.
+
+        Raises
+        ------
+        InputError
+            If a size is out of range, or this is a stepped curve of scores or a curve of points.
+
+        Examples
+        --------
+        >>> import roccvx
+        >>> pilot = roccvx.fit_ratings(negatives=[30, 15, 5], positives=[5, 15, 30], method="hull")
+        >>> plan = pilot.plan(roccvx.Youden(), [50, 5000], [50, 5000], rng=0)
+        >>> (plan.gain_width < 0.05).tolist()
+        [False, True]
+        """
+        from roccvx.uncertainty.planning import check_sizes, plan
+
+        fit, sizes = partial(Curve._fit, method=self._method), check_sizes(n_negative, n_positive)
+        return plan(self._reader, fit, criterion, sizes, rng, confidence_level, n_studies)
+
     def model(self, component: int | None = None) -> "Model":
         """A fresh, solved CVXPY model whose `curve` is this one.
 
@@ -255,6 +307,11 @@ class Curve(RateQueries, DecisionQueries, Tabular):
         thresholds, fpr, tpr = self._columns().values()
         record |= {"auc": self.auc(), "thresholds": thresholds, "fpr": fpr, "tpr": tpr}
         return records.versioned(record)
+
+    @classmethod
+    def _fit(cls, sample: Sample, method: Method) -> "Curve":
+        cells = sample.binned() if method.smooth else sample
+        return cls(method, method.prepare(cells), cells, sample)
 
     def _columns(self) -> dict[str, Any]:
         scale, (fpr, tpr) = self._cells.scale, self._path.vertices[:, 0]

@@ -155,17 +155,31 @@ class Curve(RateQueries, DecisionQueries, Tabular):
         *,
         method: str = "auto",
     ) -> "Bootstrap":
-        """Refit the curve to stratified resamples, choosing the model again in each.
+        """Draw replicates of the curve, from which intervals for any figure are read.
 
         Parameters
         ----------
         n_resamples : int
+            How many replicates to draw.
         rng : int or numpy.random.Generator, optional
             A seed gives the same numbers for any `n_jobs`.
         n_jobs : int, optional
             How many threads to use; -1 for one a core.
         progress : bool, optional
             Whether to show a bar. By default a long run does, in a terminal or a notebook.
+        method : {"auto", "percentile"}
+            The scheme that suits the curve, which for a smooth one is the weighted Bayesian
+            bootstrap; or Efron's plain percentile bootstrap.
+
+        Returns
+        -------
+        Bootstrap
+            Its `description` states the scheme, with references.
+
+        Raises
+        ------
+        InputError
+            If the data cannot be resampled, or the curve came from `Model.curve`.
         """
         from roccvx.uncertainty.bootstrap import Bootstrap
         from roccvx.uncertainty.replicates import Replicates

@@ -75,8 +75,9 @@ class CountedLimits:
         tied = scale.chords[cell] | scale.latent
         if self.extrapolated:
             # Such a limit is meant to lie beyond the counts. Only the block that it falls in, and
-            # large ones, are taken whole.
-            taken = tied & ((gained >= LARGE_SHARE) | (gained.cumsum() == gained))
+            # large ones, are taken whole; and the first case, if the rule would find none.
+            first = gained.cumsum() == gained
+            taken = (first & (tied | (right == gained))) | (tied & (gained >= LARGE_SHARE))
         else:
             taken = tied | (right - self._right_calls(self._start_of_run(ends)) >= LARGE_SHARE)
         taken &= (gained > 0) & self._allowed(ends)

@@ -10,7 +10,7 @@ from sklearn.metrics import fbeta_score, matthews_corrcoef
 
 import roccvx
 from roccvx import Bayes, Criterion, FScore, InputError, Matthews, Utility
-from tests.samples import binormal_histograms, close, gaussian
+from tests.samples import close, gaussian, quantiles
 
 METRICS = {
     FScore("sample"): lambda y, calls, **weights: fbeta_score(y, calls, beta=1, **weights),
@@ -27,19 +27,19 @@ def test_the_empirical_point_has_scikit_learns_best_score(criterion):
     assert point.gain == close(max(METRICS[criterion](y, scores >= t) for t in scores))
 
 
-@pytest.mark.parametrize("criterion", METRICS, ids=repr)
-def test_binormal_optima(criterion):
-    histograms = binormal_histograms(shift=2)
-    histograms["negatives"] *= 9
+@pytest.fixture(scope="module")
+def dense():
+    return roccvx.fit_scores(negatives=quantiles(90_000), positives=quantiles(10_000) + 2)
 
+
+@pytest.mark.parametrize("criterion", METRICS, ids=repr)
+def test_binormal_optima(dense, criterion):
     def loss(t):
         shares = 0.9 * ndtr(t), 0.9 * ndtr(-t), 0.1 * ndtr(t - 2), 0.1 * ndtr(2 - t)
         return -METRICS[criterion]([0, 0, 1, 1], [0, 1, 0, 1], sample_weight=shares)
 
     best = minimize_scalar(loss, bounds=(0, 4))
-    point = roccvx.fit_histograms(**histograms).operating_point(
-        pickle.loads(pickle.dumps(criterion))
-    )
+    point = dense.operating_point(pickle.loads(pickle.dumps(criterion)))
     assert (point.threshold, point.gain) == close((best.x, -best.fun), 0.01)
 
 

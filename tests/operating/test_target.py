@@ -91,6 +91,7 @@ def test_a_limit_finer_than_the_sample_is_extrapolated_and_says_so(curve):
     assert shown.threshold < finer.threshold < finest.threshold
     assert (finer.fpr, finer.observed.fp) == close((1e-3, 0))
     assert "finer than 100 negative cases can show" in repr(finer)
+    assert curve.operating_point(Target(max_fpr=1e-12)).observed[:2] == (1, 0)
     assert "finer than" not in repr(shown)
     assert "100 positive cases" in repr(curve.operating_point(Target(min_npv=0.999, prior=0.5)))
 

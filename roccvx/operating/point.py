@@ -197,6 +197,10 @@ class OperatingPoint(Rule, Tabular):
         text = f"{self.rule()} (FPR {self.fpr:.4g}, TPR {self.tpr:.4g}"
         text += "" if self.gain is None else f", gain {self.gain:.4g}"
         text += "" if self.prior is None else f" at prior {self.prior:.4g}"
+        if self.observed and not np.allclose(self.observed.rates, (self.fpr, self.tpr), atol=0):
+            tp, fp, fn, tn = self.observed
+            text += f" by the fit; counted FPR {round(fp, 1)}/{fp + tn:.0f}"
+            text += f", TPR {round(tp, 1)}/{tp + fn:.0f}"
         text += f"; {self.criterion}{'; a minimum' * (self.kind == 'minimum')})"
         return "\n".join([text, *self.notes])
 

@@ -54,6 +54,12 @@ def test_a_point_prints_as_its_rule_with_the_prior_and_gains():
         point.threshold = 0
 
 
+def test_a_smooth_point_prints_its_counts_beside_its_fitted_rates():
+    point = roccvx.fit(*gaussian()).operating_point(Youden())
+    tp, fp = point.observed[:2]
+    assert f" by the fit; counted FPR {fp}/100, TPR {tp}/100; Youden" in repr(point)
+
+
 def test_the_printed_rule_has_the_digits_that_it_needs():
     point = empirical([1000.0001], [1000.0003]).operating_point(Youden())
     assert point.rule() == "positive if score >= 1000.0002"

@@ -1,8 +1,9 @@
-"""Equal error and low FPR targets: each method's error, relative to the empirical curve's."""
+"""Equal error and low FPR targets: the default's error, relative to the empirical curve's."""
 
 import itertools
 
 import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
 
 import roccvx
@@ -35,11 +36,13 @@ def cell(group: str, name: str, sizes: tuple[int, int], samples: int) -> list[di
     errors = np.concatenate([excess, missed], axis=2).mean(0).clip(1e-6)
     labels = ["equal error", *(f"FPR {target:g}" for target in targets)]
     key = {"set": group, "scenario": name, "size": "{}/{}".format(*sizes)}
-    return [
-        key | {"method": method, "criterion": label, "ratio": ratio}
-        for method, row in zip(METHODS[1:], errors[1:] / errors[0], strict=True)
-        for label, ratio in zip(labels, row, strict=True)
-    ]
+    found = zip(labels, errors[1] / errors[0], strict=True)
+    return [key | {"criterion": label, "ratio": ratio} for label, ratio in found]
+
+
+def ratios(rows: pd.DataFrame) -> pd.DataFrame:
+    """The default's mean ratio at each size, for each criterion."""
+    return rows.pivot_table("ratio", "size", "criterion", geometric_mean, sort=False)
 
 
 def main(argv: list[str] | None = None) -> None:
@@ -47,16 +50,10 @@ def main(argv: list[str] | None = None) -> None:
     named = [(group, name) for group, scenarios in SETS.items() for name in scenarios]
     cells = [(*key, sizes) for key, sizes in itertools.product(named, SIZES)]
     rows = run.run(cell, cells[:2] if run.quick else cells)
-    tables = {
-        f"{method}, {group} scenarios": part.pivot_table(
-            "ratio", "size", "criterion", geometric_mean, sort=False
-        )
-        for (method, group), part in rows.groupby(["method", "set"])
-    }
+    means = ratios(rows)
+    tables = {"all scenarios": means}
+    tables |= {f"{group} scenarios": ratios(part) for group, part in rows.groupby("set")}
     drawing = Figure(figsize=(7, 3.8), layout="constrained")
-    means = rows[rows.method == "auto"].pivot_table(
-        "ratio", "size", "criterion", geometric_mean, sort=False
-    )
     ax = means.plot(ax=drawing.subplots(), marker="o", ylim=(0, 1.2), fontsize=8)
     ax.axhline(1, color="black", linewidth=0.8)
     ax.set(xlabel="negatives/positives", ylabel="the default's error over the empirical curve's")

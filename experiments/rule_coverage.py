@@ -56,7 +56,7 @@ def summary(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def main(argv: list[str] | None = None) -> None:
-    run = study("rule_coverage", __doc__, 500, argv)
+    run = study("rule_coverage", __doc__, 200, argv)
     cells = list(itertools.product(SETS["unseen"], SIZES))
     rows = run.run(cell, cells[:2] if run.quick else cells)
     tables = {

@@ -13,7 +13,6 @@ from roccvx.operating.gains import Gains
 from roccvx.operating.target import Target
 from roccvx.operating.utility import Utility
 from roccvx.summary.blocks import percent
-from roccvx.uncertainty.interval import Interval
 
 YOUDEN = "Youden's index J"
 
@@ -37,12 +36,6 @@ class Wording(NamedTuple):
     def of(self, gain: float) -> float:
         """The figure for a gain."""
         return self.offset + self.factor * gain
-
-    def interval(self, gain: Interval) -> Interval:
-        """The figure's interval for a gain's."""
-        low, high = sorted(map(self.of, (gain.low, gain.high)))
-        error = abs(self.factor) * gain.standard_error
-        return Interval(self.of(gain.estimate), low, high, error, gain.confidence_level)
 
 
 @singledispatch

@@ -204,7 +204,11 @@ class Cutoff(Decision):
         return Block.of("What does the fitted curve give there?", ["Estimate", ""], rows, legend)
 
     def _best(self, best: "PointInterval") -> Block:
-        rows = {"Best threshold": [self.naming.ends(best.threshold)]} if best.threshold else {}
+        rows = (
+            {"Best threshold": [self.naming.ends(best.threshold, best.point)]}
+            if best.threshold
+            else {}
+        )
         for name in "sensitivity", "specificity":
             rate = getattr(best, name)
             if round(rate.high - rate.low, 9):  # a target holds one of the rates still
@@ -225,7 +229,7 @@ class Cutoff(Decision):
             TITLES["specificity"]: show(complement(new.fpr)),
         }
         if self.words and new.gain:
-            rows[self.words.figure] = show(self.words.interval(new.gain), rate=False)
+            rows[self.words.figure] = show(self.words.of(new.gain.estimate), rate=False)
         return Block.of(
             "What can be expected on new cases?",
             ["Estimate", interval_title(self.level)],

@@ -31,9 +31,16 @@ class Naming:
         """A threshold's interval, in the user's units."""
         return threshold
 
-    def ends(self, threshold: Interval) -> str:
-        """That interval in words."""
-        return show(threshold, rate=False).ends
+    def ends(self, threshold: Interval, rule: Rule) -> str:
+        """That interval in words. Its ends are printed as the rule is, where that is shorter."""
+        text = show(threshold, rate=False).ends
+        if rule.decimals is None:
+            return text
+        ends = (
+            replace(rule, threshold=end, detection_limit=None).printed_threshold
+            for end in (threshold.low, threshold.high)
+        )
+        return min("{} to {}".format(*ends), text, key=len)
 
     def ticks(self) -> list[str]:
         """What an axis of thresholds calls 0, 1, 2 and so on, if those are categories."""
@@ -69,7 +76,7 @@ class Ratings(Naming):
         estimate, level = self._value(threshold.estimate), threshold.confidence_level
         return Interval(estimate, min(ends), max(ends), math.nan, level)
 
-    def ends(self, threshold: Interval) -> str:
+    def ends(self, threshold: Interval, rule: Rule) -> str:
         interval = self.interval(threshold)
         return f"{self._name(interval.low)} to {self._name(interval.high)}"
 

@@ -145,8 +145,9 @@ class Zone(Decision):
 
     def _best(self, best: "GreyZoneInterval") -> Block:
         rows = {
-            name.capitalize(): [self.naming.ends(interval)]
-            for name, interval in self.best_thresholds.items()
+            f"Best {name} threshold": [self.naming.ends(found.threshold, found.point)]
+            for end, name in _ENDS.items()
+            if (found := getattr(best, end)).threshold
         }
         notes = [
             f"{name.capitalize()} threshold: {note}"

@@ -34,7 +34,7 @@ class Block(NamedTuple):
         table = [[title, *cells] for title, cells in rows.items() if cells]
         kept = [at for at in range(1 + len(head)) if any(row[at] for row in table)]
         titles, *body = ([row[at] for at in kept] for row in [["", *head], *table])
-        return cls(question, titles, body, legend.strip(), notes)
+        return cls(question, titles, body, " ".join(legend.split()), notes)
 
 
 class Shown(NamedTuple):

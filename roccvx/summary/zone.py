@@ -12,7 +12,7 @@ from roccvx.operating.grey_zone import GreyZone
 from roccvx.rounding import out_of
 from roccvx.summary.blocks import Block, interval_title, percent, show
 from roccvx.summary.criteria import wording
-from roccvx.summary.cutoff import TITLES, counted_row, cross_table
+from roccvx.summary.cutoff import TITLES, at_prevalence, counted_row, cross_table
 from roccvx.summary.decision import ON_THESE_CASES, OPTIMISM, Decision, Goal
 from roccvx.summary.naming import Naming
 from roccvx.uncertainty.interval import Interval
@@ -26,8 +26,12 @@ if TYPE_CHECKING:
 
 _ENDS = {"rule_out": "rule-out", "rule_in": "rule-in"}
 _FIGURES = {
-    "rule_out": ("sensitivity", "npv", "lr_negative"),
-    "rule_in": ("specificity", "precision", "lr_positive"),
+    "Rule-out sensitivity": ("rule_out", "sensitivity"),
+    "Rule-in specificity": ("rule_in", "specificity"),
+    TITLES["npv"]: ("rule_out", "npv"),
+    TITLES["precision"]: ("rule_in", "precision"),
+    TITLES["lr_negative"]: ("rule_out", "lr_negative"),
+    TITLES["lr_positive"]: ("rule_in", "lr_positive"),
 }
 """What each threshold is there to deliver."""
 
@@ -58,8 +62,11 @@ class Zone(Decision):
 
     @property
     def notes(self) -> tuple[str, ...]:
-        zone = self.zone
-        return (*zone.notes, *zone.rule_out.notes, *zone.rule_in.notes) if self.chosen else ()
+        return (*self.zone.notes, *_notes_of_ends(self.zone)) if self.chosen else ()
+
+    @property
+    def method(self) -> str:
+        return "The share undecided mixes those of the two classes by the prevalence."
 
     @property
     def counted(self) -> "Performance | None":
@@ -126,22 +133,22 @@ class Zone(Decision):
     def _counted(self, performance: "ZonePerformance") -> Block:
         negatives, positives = map(sum, zip(*performance.observed, strict=True))
         undecided, prevalence = sum(performance.observed.undecided), performance.prevalence
-        own = math.isclose(prevalence, positives / (negatives + positives))
-        counts = out_of(undecided, negatives + positives - undecided) * own
-        rows: dict[str, list[str] | None] = {"Undecided": [counts, *show(performance.undecided)]}
-        for end, names in _FIGURES.items():
-            for name in names:
-                title = f"{_ENDS[end].capitalize()} {TITLES[name].lower()}"
-                rows[title] = counted_row(getattr(performance, end), name)
+        rows: dict[str, list[str] | None] = {}
+        if math.isclose(prevalence, positives / (negatives + positives)):
+            counts = out_of(undecided, negatives + positives - undecided)
+            rows["Undecided"] = [counts, *show(performance.undecided)]
+        else:
+            title = f"Undecided at a prevalence of {percent(prevalence, 3)}"
+            rows[title] = ["", *show(performance.undecided)]
+        for title, (end, name) in _FIGURES.items():
+            rows[title] = counted_row(getattr(performance, end), name)
         legend = (
             "The rule-out sensitivity is the share of positives not called negative, and the "
-            "rule-in specificity the share of negatives not called positive. The share undecided "
-            f"and any predictive values are for a prevalence of {percent(prevalence, 3)}. "
+            "rule-in specificity the share of negatives not called positive. "
+            f"{at_prevalence(performance.rule_in.prevalence)} {OPTIMISM * self.chosen}"
         )
         head = ["Cases", "Estimate", interval_title(self.level)]
-        notes = *performance.rule_out.notes, *performance.rule_in.notes
-        legend += OPTIMISM * self.chosen
-        return Block.of(ON_THESE_CASES, head, rows, legend, [*dict.fromkeys(notes)])
+        return Block.of(ON_THESE_CASES, head, rows, legend, _notes_of_ends(performance))
 
     def _best(self, best: "GreyZoneInterval") -> Block:
         rows = {
@@ -149,18 +156,24 @@ class Zone(Decision):
             for end, name in _ENDS.items()
             if (found := getattr(best, end)).threshold
         }
-        notes = [
-            f"{name.capitalize()} threshold: {note}"
-            for end, name in _ENDS.items()
-            for note in getattr(best, end).notes
-        ]
         return Block.of(
             "How far may the best thresholds lie from these?",
             [interval_title(self.level)],
             rows | {"Undecided between them": [show(best.undecided).ends]},
             "These describe the zone that is best in the population, not this rule.",
-            notes,
+            _notes_of_ends(best),
         )
+
+
+def _notes_of_ends(result: Any) -> list[str]:
+    """The notes of a result's two ends. One that they do not share says whose it is."""
+    shared = {*result.rule_out.notes} & {*result.rule_in.notes}
+    notes = (
+        note if note in shared else f"{name.capitalize()} threshold: {note}"
+        for end, name in _ENDS.items()
+        for note in getattr(result, end).notes
+    )
+    return [*dict.fromkeys(notes)]
 
 
 @dataclass(frozen=True, kw_only=True)

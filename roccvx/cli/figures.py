@@ -38,7 +38,7 @@ def plot(result: Result, options: Namespace) -> bytes:
     down = math.ceil(panels / across)
     figure = Figure((_INCHES * across, _INCHES * down), layout="constrained")
     if panels < len(drawn):
-        drawing.draw_all(figure.add_subplot(), drawn, kind, log_fpr=options.log_fpr)
+        drawing.draw_all(figure.add_subplot(), result.findings, kind, log_fpr=options.log_fpr)
     else:
         for index, finding in enumerate(drawn):
             ax = figure.add_subplot(down, across, index + 1)

@@ -57,12 +57,23 @@ def what_was_read(study: Study, options: Namespace) -> list[str]:
     """Sentences on the input, and on the rows left out."""
     rows = f"{study.n_rows:,} row{'s' * (study.n_rows != 1)}"
     positive = f"; positive means {options.label} = {study.positive}" if study.positive else ""
-    return [f"The data were {rows} of {Path(study.name).name}{positive}.", *study.remarks]
+    design = {
+        f"Each row stood for the number of cases in {options.count}.": options.count,
+        f"Rows were weighted by {options.weight}.": options.weight,
+        f"Rows were clustered by {' and '.join(options.group or ())}.": options.group,
+    }
+    read = f"The data were {rows} of {_short_name(study)}{positive}."
+    return [read, *(sentence for sentence, given in design.items() if given), *study.remarks]
+
+
+def _short_name(study: Study) -> str:
+    """The files' names without their folders, which a shared report must not give away."""
+    return " and ".join(Path(source.name).name for source in study.table.sources)
 
 
 def _result(study: Study, examined: list[Examined], task: Task, options: Namespace) -> Result:
     return Result(
-        title=Path(study.name).name,
+        title=_short_name(study),
         findings=[finding for _, finding in examined],
         source=what_was_read(study, options),
         area_method=options.auc_interval,

@@ -4,12 +4,16 @@ Nothing here changes Matplotlib's ``rcParams``, which belong to the user and to 
 """
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
+import numpy as np
 from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from roccvx.operating.criterion import Criterion
+from roccvx.operating.expected_gain import Youden
 from roccvx.operating.reading import Reader
 from roccvx.operating.utility import Utility
 from roccvx.paths.polyline import Polyline
@@ -22,6 +26,8 @@ PLANES = "roc", "miss", "det", "precision_recall"
 SHARED_AXES = *PLANES, "cost", "decision"
 """The other kinds have an axis in a score's own units."""
 
+_ROC_AXES: dict[str, Any] = {"xlabel": "1 \N{MINUS SIGN} specificity", "ylabel": "Sensitivity"}
+
 _MOST_TICKS = 12
 """A longer rating scale keeps the axis of its indices."""
 
@@ -31,26 +37,26 @@ _LEGEND_LINE = 0.18
 
 def draw_one(ax: Axes, finding: Finding, kind: str, *, log_fpr: bool = False) -> None:
     """One detector's curve, with its data, its rules and its band."""
-    curve, goal = finding.curve, finding.goal
+    curve, criterion = finding.curve, finding.goal.plotted if finding.goal else None
     assert curve
-    criterion: Any = goal and goal.plotted
-    marks = finding.marks
-    gain, words = criterion and criterion.gain, criterion and wording(criterion)
-    if kind == "gain" and goal and criterion and spots.read_spots(marks)[0].point.gain is not None:
-        criterion = Utility(lambda fpr, tpr: words.of(gain(fpr, tpr, curve._data.prevalence)))
+    figure = None
+    if kind == "gain":
+        criterion, figure = _as_figure(criterion or Youden(), curve._data.prevalence)
+    drawn = "observed" if curve.method == "empirical" else "fitted"
+    label = f"{finding.name}, {drawn}" if _writable(finding.name) else drawn.capitalize()
     curve.plot(
         kind,
-        points=marks,
+        points=finding.marks,
         band=_band(finding, kind),
         criterion=criterion,
         ax=ax,
-        label=_label(finding, 0, area=False) if kind in SHARED_AXES else None,
+        label=label if kind in SHARED_AXES else None,
         log_fpr=log_fpr,
     )
-    if kind == "gain" and words:
-        ax.set_ylabel(words.figure)
+    if figure:
+        ax.set_ylabel(figure)
     if kind == "roc":
-        ax.set(xlabel="1 \N{MINUS SIGN} specificity", ylabel="Sensitivity")
+        ax.set(**_ROC_AXES)
     elif kind in ("gain", "rates", "densities", "threshold"):
         _name_scores(ax.yaxis if kind == "threshold" else ax.xaxis, finding, kind)
 
@@ -58,7 +64,8 @@ def draw_one(ax: Axes, finding: Finding, kind: str, *, log_fpr: bool = False) ->
 def draw_all(ax: Axes, findings: Sequence[Finding], kind: str, *, log_fpr: bool = False) -> None:
     """Several detectors. In the planes each is its observed curve, with its AUC and its rule."""
     for index, finding in enumerate(findings):
-        assert finding.curve
+        if not (finding.curve and finding.area and finding.decisions):
+            continue
         reader, marks = finding.curve._reader, spots.read_spots(finding.marks)
         if kind in PLANES:
             reader = Reader(Polyline(reader.data.above), reader.data.scale, reader.data)
@@ -69,10 +76,10 @@ def draw_all(ax: Axes, findings: Sequence[Finding], kind: str, *, log_fpr: bool 
                 for point, _, role in marks
             ]
         scene = Scene(reader, marks, None, None, None, observed=False, guides=False)
-        label = _label(finding, index, area=kind in PLANES)
+        label = name_of(finding, index) + f": AUC {finding.area.shown.estimate}" * (kind in PLANES)
         kinds.draw_curve(kind, scene, ax=ax, label=label, color=None, log_fpr=log_fpr)
     if kind == "roc":
-        ax.set(xlabel="1 \N{MINUS SIGN} specificity", ylabel="Sensitivity")
+        ax.set(**_ROC_AXES)
 
 
 def legends_below(figure: Figure, rows: int = 1) -> None:
@@ -103,13 +110,14 @@ def _band(finding: Finding, kind: str) -> Any:
     )
 
 
-def _label(finding: Finding, index: int, *, area: bool) -> str:
-    assert finding.curve
-    if area and finding.area:
-        return f"{name_of(finding, index)}: AUC {finding.area.shown.estimate}"
-    return name_of(finding, index) + (
-        ", observed" if finding.curve.method == "empirical" else ", fitted"
-    )
+def _as_figure(criterion: Criterion, prevalence: float | None) -> tuple[Criterion, str]:
+    """The criterion with its gain as the tables show it, such as J or a cost, and that name."""
+    words, gain = wording(criterion), partial(criterion.gain, prevalence=prevalence)
+    if gain(np.zeros(1), np.zeros(1)) is None:
+        return criterion, words.figure
+    return Utility(
+        lambda fpr, tpr: words.offset + words.factor * np.asarray(gain(fpr, tpr))
+    ), words.figure
 
 
 def _name_scores(axis: Any, finding: Finding, kind: str) -> None:

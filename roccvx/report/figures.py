@@ -90,8 +90,8 @@ def further(finding: Finding) -> Iterator[Picture]:
 
 def overview(findings: Sequence[Finding]) -> Iterator[Picture]:
     """All the observed curves together."""
-    if drawn := [finding for finding in findings if finding.decisions]:
-        draw = partial(drawing.draw_all, findings=drawn, kind="roc")
+    if any(finding.decisions for finding in findings):
+        draw = partial(drawing.draw_all, findings=findings, kind="roc")
         yield _picture("ROC curves", "Each as observed, with its AUC.", draw)
 
 

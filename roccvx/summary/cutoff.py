@@ -54,7 +54,9 @@ def counted_row(performance: Performance, name: str) -> list[str] | None:
 def cross_table(calls: Mapping[str, Sequence[float]]) -> Block:
     """Each call's numbers of negatives and of positives."""
     rows = {call: [cases(counts[1]), cases(counts[0])] for call, counts in calls.items()}
-    return Block.of("How does it call each class?", ["Positives", "Negatives"], rows)
+    legend = "Fractions come from weights, scaled to each class's size, or from a split bin."
+    legend *= any(count % 1 for counts in calls.values() for count in counts)
+    return Block.of("How does it call each class?", ["Positives", "Negatives"], rows, legend)
 
 
 def at_prevalence(prevalence: float | None) -> str:

@@ -136,7 +136,9 @@ class Finding:
     def notes(self) -> list[str]:
         """What the reader must know about the detector, whatever the rule."""
         failure = [f"No result: {self.error}."] if self.error else []
-        return [*failure, *(self.curve.notes if self.curve else ()), *self.remarks]
+        said = {note for each in self.decisions for block in each.blocks() for note in block.notes}
+        of_curve = [note for note in self.curve.notes if note not in said] if self.curve else []
+        return [*failure, *of_curve, *self.remarks]
 
     @property
     def _binormal(self) -> Any:

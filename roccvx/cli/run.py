@@ -1,6 +1,7 @@
 """Every command that examines detectors: read the file, find the results, and hand them over."""
 
 from argparse import Namespace
+from collections.abc import Callable
 from pathlib import Path
 
 from roccvx.cli import cutoffs, figures
@@ -32,7 +33,7 @@ def run(options: Namespace) -> None:
             text = as_json(result, study, task.criterion, options)
         else:
             text = as_words([*result.source, *task.opening()], result.findings, result.blocks())
-    makers = {
+    makers: dict[str, Callable[[], bytes]] = {
         options.table: lambda: cutoffs.as_csv(examined, options.prior),
         options.plot: lambda: figures.plot(result, options),
         options.report: lambda: figures.report(result),

@@ -42,7 +42,8 @@ def draw_decision(ax: Axes, scene: Scene, pen: Pen) -> None:
         style.band(ax, risk, curve.low[order], curve.high[order], pen, f"{level} pointwise band")
     elif scene.band and not given:
         *edges, band = scene.limits()
-        style.band(ax, risk, *(_best(edge, risk, curve.prior) for edge in edges), pen, band)
+        low, high = (_best(edge, risk, curve.prior) for edge in edges)
+        style.band(ax, risk, low, high, pen, band)
     top = max(1.05 * curve.prior, 0 if first else ax.get_ylim()[1])
     ax.set(xlabel="Risk threshold", xlim=(0, None), ylim=(-0.15 * top, top))
     ax.set_ylabel(name if alike else "Net benefit, each curve at its own prior")

@@ -145,14 +145,14 @@ def _draw(ax: Axes, scene: Scene, pen: Pen, view: View) -> None:
 def _draw_spot(ax: Axes, scene: Scene, pen: Pen, view: View, spot: Spot) -> None:
     point = spot.point
     fitted, caption = (point.fpr, point.tpr), scene.caption(spot)
-    rates = fitted
+    counted = fitted
     if point.observed and scene.guides and scene.observed:
         tp, fp, fn, tn = point.observed
-        rates = point.observed.rates
+        counted = point.observed.rates
         caption += f"\nsensitivity {out_of(tp, fn)}, specificity {out_of(tn, fp)}"
-    if place := _place(ax, view, rates):
+    if place := _place(ax, view, counted):
         style.mark(ax, *place, caption)
-    if not np.allclose(rates, fitted) and (place := _place(ax, view, fitted)):
+    if not np.allclose(counted, fitted) and (place := _place(ax, view, fitted)):
         (dot,) = ax.plot(*place, "o", ms=3.5, color=style.INK, zorder=4)
         style.key(dot, "The same threshold on the fitted curve")
     if spot.intervals:

@@ -83,9 +83,10 @@ def zones(spots: list[Spot]) -> list[tuple[OperatingPoint, OperatingPoint]]:
 
 def at_counts(rule: Any, name: str) -> OperatingPoint:
     """A rule that has counts, as the point of its counted rates."""
+    fpr, tpr = rule.observed.rates
     return OperatingPoint(
         **rule.rule_fields(),
-        **defined_figures(*rule.observed.rates, rule.prevalence),
+        **defined_figures(fpr, tpr, rule.prevalence),
         slope=None,
         gain=None,
         gains=None,

@@ -60,7 +60,7 @@ def draw_rates(ax: Axes, scene: Scene, pen: Pen) -> None:
             _draw_observed(ax, scene.empirical, pen, x, observed)
     for spot in draw_rules(ax, scene.spots, pen):
         threshold = float(spot.point.threshold)
-        fpr, tpr = _rates(scene.reader, np.array(threshold)[None]).ravel()
+        fpr, tpr = _rates(scene.reader, np.array(threshold)[None]).ravel().tolist()
         if spot.point.observed and scene.observed:
             fpr, tpr = spot.point.observed.rates
         for height in tpr, 1 - fpr:

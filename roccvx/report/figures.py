@@ -120,7 +120,7 @@ def _renumbered(svg: bytes) -> bytes:
     """Matplotlib's ids are random. With numbers for them, the same results give the same page."""
     root = ElementTree.fromstring(svg)
     elements = root.iterfind(".//{*}defs/*[@id]")
-    links = {}
+    links: dict[str, str] = {}
     for number, element in enumerate(elements):
         old, new = element.attrib["id"], f"d{number}"
         links |= {f"#{old}": f"#{new}", f"url(#{old})": f"url(#{new})"}

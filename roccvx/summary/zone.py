@@ -191,6 +191,7 @@ class TwoThresholds(Goal):
         if self.rule_out and self.rule_in:
             ends = wording(self.rule_out).aim, wording(self.rule_in).aim
             return "a grey zone: to rule out, {}; to rule in, {}".format(*ends)
+        assert self.bayes
         return (
             f"{wording(self.bayes).aim}, where a review that settles a case costs "
             f"{self.review_cost:g} (Chow's rule)"
@@ -199,7 +200,7 @@ class TwoThresholds(Goal):
     def decide(
         self, curve: "Curve", naming: Naming, bootstrap: "Bootstrap | None", level: float
     ) -> Zone:
-        best = bootstrap and bootstrap.grey_zone(**vars(self), confidence_level=level)
+        best = bootstrap.grey_zone(**vars(self), confidence_level=level) if bootstrap else None
         zone = best.zone if best else curve.grey_zone(**vars(self))
         performance = curve.evaluate(zone, confidence_level=level) if zone.observed else None
         return Zone(naming=naming, level=level, zone=zone, performance=performance, best=best)

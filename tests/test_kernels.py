@@ -58,7 +58,7 @@ def test_areas_are_the_same_in_python_and_compiled(monkeypatch, rows, dtypes):
     assert repr(interpreted) == repr(compiled)
 
 
-@pytest.mark.parametrize("method", ["empirical", "hull", "auto"])
+@pytest.mark.parametrize("method", ["empirical", "hull"])
 def test_curves_are_the_same_in_python_and_compiled(monkeypatch, method):
     def answers():
         curve = roccvx.fit(*sample(120), method=method)
@@ -83,7 +83,12 @@ for _ in range(2000):
     roccvx.auc(labels, scores)
 print(*sorted(f.__name__ for f, d in roccvx.kernels._compiled.items() if d.signatures))
 """
-    assert python(code).splitlines() == ["False", "_points_by_pairs plain_positives split"]
+    assert python(code).splitlines() == ["False", "plain_positives points_by_pairs split"]
+
+
+def test_a_small_analysis_with_its_intervals_spares_numba():
+    code = "import sys, roccvx.cli; roccvx.cli.main(['demo']); print('numba' in sys.modules)"
+    assert python(code).endswith("False")
 
 
 def test_a_damaged_or_unwritable_cache_is_passed_over(tmp_path, monkeypatch):

@@ -5,7 +5,7 @@ differ from Numba's in two ways: the sum of two booleans is a boolean, and a nar
 narrow beside a Python number.
 
 Compiled kernels are serial and release the GIL, so callers may run them in threads and after a
-fork. Arguments are passed by position.
+fork. They take arguments by position, and do not call one another.
 """
 
 import functools
@@ -26,7 +26,6 @@ _SECONDS_PER_ELEMENT = 1e-6
 """About what Python takes for each element of a kernel's arguments."""
 
 _OPTIONS = {"nogil": True, "error_model": "numpy"}
-_subroutines: list[Callable[..., Any]] = []
 _compiled: dict[Callable[..., Any], Any] = {}
 
 
@@ -55,12 +54,6 @@ def kernel(function: _F) -> _F:
     return cast(_F, run)
 
 
-def subroutine(function: _F) -> _F:
-    """Let kernels call `function`. It remains plain Python for any other caller."""
-    _subroutines.append(function)
-    return function
-
-
 def _interpret(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
     with np.errstate(all="ignore"):
         result = function(*arguments)
@@ -70,18 +63,9 @@ def _interpret(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
 def _compile(function: Callable[..., Any], *, cache: bool) -> Any:
     import numba
 
-    for each in _subroutines:
-        _register(each)
     dispatcher = numba.njit(**_OPTIONS)(function)
     if cache:
         with suppress(RuntimeError):  # no folder is writable
             dispatcher = numba.njit(**_OPTIONS, cache=True)(function)
     _compiled[function] = dispatcher
     return dispatcher
-
-
-@functools.cache
-def _register(function: Callable[..., Any]) -> None:
-    from numba.extending import register_jitable
-
-    register_jitable(**_OPTIONS)(function)

@@ -6,7 +6,7 @@ Which class comes next is a coin toss, so the loops avoid branching on it.
 import numpy as np
 
 from roccvx.arrays import Bools, Floats, Ints, Numbers
-from roccvx.kernels import kernel, subroutine
+from roccvx.kernels import kernel
 
 _BLOCK = 16
 """Positives compared at once with each negative near them: a few vector registers' worth."""
@@ -36,17 +36,14 @@ def merge(
     return step
 
 
-@subroutine
-def _points_by_pairs(negatives: Numbers, positives: Numbers) -> int:
+@kernel
+def points_by_pairs(negatives: Numbers, positives: Numbers) -> int:
     """Two points for each pair in which the positive is higher, and one for each tie."""
     points = 0
     for j in range(positives.size):
         for i in range(negatives.size):
             points += int(negatives[i] < positives[j]) + int(negatives[i] <= positives[j])
     return points
-
-
-points_by_pairs = kernel(_points_by_pairs)
 
 
 @kernel
@@ -61,7 +58,9 @@ def points_by_blocks(negatives: Numbers, positives: Numbers) -> int:
         while high < negatives.size and negatives[high] <= block[-1]:
             high = min(high + stride, negatives.size)
         if block.size < _BLOCK:
-            earned = _points_by_pairs(negatives[low:high], block)
+            earned, near = 0, negatives[low:high]
+            for positive in block:
+                earned += np.searchsorted(near, positive) + np.searchsorted(near, positive, "right")
         # Within a run of ties each block earns what the last did, which keeps the time linear.
         elif start == 0 or positives[start - _BLOCK] < block[-1]:
             earned = 0

@@ -64,7 +64,7 @@ def test_imports_run_downward(layer, depth):
     [
         ("import roccvx", set()),
         ("import roccvx.cli; roccvx.cli.parser.parse(['demo'])", set()),
-        ("import roccvx; roccvx.auc([0, 1], [0, 1])", {"numba", "scipy"}),  # Numba loads SciPy
+        ("import roccvx; roccvx.auc([0, 1], [0, 1])", set()),
     ],
 )
 def test_heavy_libraries_wait_until_they_are_needed(code, allowed):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple
 import numpy as np
 
 from roccvx.arrays import Bools, Floats, Ints, Numbers
-from roccvx.kernels.paths import count_over
+from roccvx.paths.roots import count_over
 
 if TYPE_CHECKING:
     from roccvx.paths.smooth import Smooth

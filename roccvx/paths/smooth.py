@@ -8,8 +8,8 @@ import numpy as np
 
 from roccvx.arrays import Bools, Floats, Ints, Numbers
 from roccvx.data import urns
-from roccvx.kernels.paths import descend, sign_changes
 from roccvx.paths.path import ROUNDING, Objective, Path, pick
+from roccvx.paths.roots import descend, sign_changes
 
 Weight = float | Floats
 """One number for the whole batch, or a column of them."""
@@ -172,14 +172,11 @@ class Smooth(Path):
         return np.asarray(a * self.pieces[:, 0, :, :-1] + b * self.pieces[:, 1, :, :-1])
 
     def _zeros(self, pieces: Floats, *, falls_only: bool) -> Floats:
-        _, batch, count = pieces.shape
-        parts = -(-_LEAST_PROBES // count)
-        found = np.zeros((batch, count * (parts + 1)))
-        longest = sign_changes(np.ascontiguousarray(pieces), parts, falls_only, found)
-        return self._position(found[:, :longest])
+        parts = -(-_LEAST_PROBES // pieces.shape[2])
+        return self._position(sign_changes(pieces, parts, falls_only=falls_only))
 
     def _descend(self, mix: tuple[float, ...], index: Ints, levels: Floats) -> Floats:
-        mixed = np.ascontiguousarray(np.einsum("c,pcbk->pbk", mix, self.pieces))
+        mixed = np.einsum("c,pcbk->pbk", mix, self.pieces)
         return self._position(index + descend(mixed, index, levels))
 
 

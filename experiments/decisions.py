@@ -17,7 +17,7 @@ from experiments.study import geometric_mean, seeded, study
 
 POPULATIONS = SCENARIOS | UNSEEN
 SIZES = (100, 100), (600, 200)
-RESAMPLES = 399
+RESAMPLES = 199
 
 PRIOR, FALSE_ALARM, MISS, REVIEW = 0.3, 8, 16, 1.5
 LIMIT = 0.05
@@ -109,7 +109,7 @@ def plan_cell(name: str, samples: int) -> list[dict]:
         negatives, positives = scenario.draw(rng, sizes)
         return roccvx.fit_scores(negatives=negatives, positives=positives)
 
-    real = {}
+    real, n_studies = {}, min(samples + 1, 10)  # the default, but for a quick run
     for size in PLANNED_SIZES:
         boots = (
             fit((size, size)).bootstrap(RESAMPLES, rng, progress=False) for _ in range(samples)
@@ -122,9 +122,7 @@ def plan_cell(name: str, samples: int) -> list[dict]:
     for _ in range(max(samples // 16, 1)):
         pilot = fit(PILOT)
         for title, criterion in PLANNED_CRITERIA.items():
-            plan = pilot.plan(
-                criterion, PLANNED_SIZES, PLANNED_SIZES, rng, n_studies=min(samples, 30)
-            )
+            plan = pilot.plan(criterion, PLANNED_SIZES, PLANNED_SIZES, rng, n_studies=n_studies)
             for (index, size), figure in itertools.product(enumerate(PLANNED_SIZES), WIDTHS):
                 if (width := real[title, size, figure]) > 1e-6:  # a target fixes its own rate
                     ratio = getattr(plan, f"{figure}_width")[index] / width

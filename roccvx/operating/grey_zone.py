@@ -60,6 +60,8 @@ class GreyZone(Tabular):
         The stated prior, or else the data's share of positives.
     review_cost, gain : float or None
         The cost of a review, if that set the zone, and the expected gain net of reviews.
+    notes : tuple of str
+        Why the zone is empty, if it is.
 
     Examples
     --------
@@ -78,6 +80,7 @@ class GreyZone(Tabular):
     prevalence: float | None
     review_cost: float | None
     gain: float | None
+    notes: tuple[str, ...]
 
     @property
     def empty(self) -> bool:
@@ -88,15 +91,6 @@ class GreyZone(Tabular):
     def ends(self) -> tuple[OperatingPoint, OperatingPoint]:
         """The two rules that are applied: `rule_out` and `rule_in`, or `single` twice."""
         return self.single or self.rule_out, self.single or self.rule_in
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        """Why the zone is empty, if it is."""
-        if not self.empty:
-            return ()
-        if self.review_cost is None:
-            return ("The zone is empty: its two rules meet or cross, so one threshold does.",)
-        return (f"The zone is empty: at no score is a review worth {self.review_cost:g}.",)
 
     def predict(self, scores: ArrayLike) -> NDArray[np.int8]:
         """Decide each case.
@@ -170,6 +164,7 @@ class GreyZone(Tabular):
                 single=None if single is None else OperatingPoint.from_dict(single),
                 observed=table
                 and ZoneCounts(*(ClassCounts(**table[r]) for r in ZoneCounts._fields)),
+                notes=tuple(record["notes"]),
                 **{name: records.number(name, record[name]) for name in _NUMBERS},
             )
 
@@ -218,6 +213,7 @@ def grey_zone(reader: Reader, triage: Triage) -> GreyZone:
         prevalence=prevalence,
         review_cost=triage.review_cost,
         gain=prevalence and triage.gain(rates, prevalence),
+        notes=() if single is None else _why_empty(single, triage, reader.data.prevalence),
     )
 
 
@@ -245,6 +241,18 @@ def _condition(end: Rule, name: str, sign: str) -> str:
     parts = [] if end.threshold is None else [f"if {name} {sign} {end.printed_threshold}"]
     parts += [] if end.setting is None else [f"by setting {end.setting}"]
     return " ".join(parts) or "past an unknown threshold"
+
+
+def _why_empty(single: OperatingPoint, triage: Triage, prevalence: float | None) -> tuple[str, ...]:
+    if triage.review_cost is not None:
+        return (f"The zone is empty: at no score is a review worth {triage.review_cost:g}.",)
+    fpr, tpr = np.array([single.observed.rates if single.observed else (single.fpr, single.tpr)]).T
+    if all(end.met(fpr, tpr, prevalence) for end in (triage.rule_out, triage.rule_in)):
+        return ("The zone is empty: its two rules meet or cross, so one threshold serves both.",)
+    return (
+        "The zone is empty, as its two rules cross, and the threshold between them misses a limit. "
+        "The rule-out criterion should be the one that guards against misses.",
+    )
 
 
 def _strictness(point: OperatingPoint) -> Any:

@@ -201,6 +201,15 @@ def test_weighted_counts_keep_the_budget():
     assert allocation.observed_rate == close(spent / shares.sum())
 
 
+def test_equal_rates_as_a_constraint_survive_rounding():
+    curves = fitted(sampled((300, 240, 150), seed=1), method="binormal")
+    asked = allocate(curves, **SITES, budget=0.07, parity="fpr")
+    stated = allocate(curves, **SITES, budget=0.07, constraints=lambda m: m.fpr() == cp.Variable())
+    assert asked.shortfall > 0
+    assert np.ptp(stated.to_frame().fpr) <= 1e-6
+    assert stated.gain == close(asked.gain, 0.01)
+
+
 def test_many_groups_of_ratings_use_the_budget_up():
     curve = roccvx.fit_ratings(negatives=[80, 15, 5], positives=[10, 30, 60], method="empirical")
     half = dict.fromkeys(range(40), 0.5)

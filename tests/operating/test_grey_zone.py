@@ -70,7 +70,13 @@ def test_rules_that_cross_give_one_threshold_that_keeps_both_limits():
     assert zone.single.threshold == close(2, 0.05)
     assert set(zone.predict(np.linspace(-1, 5, 99))) == {0, 1}
     assert zone.observed.undecided == (0, 0)
-    assert "empty" in zone.notes[0]
+    assert "one threshold serves both" in zone.notes[0]
+
+
+def test_swapped_criteria_are_pointed_out():
+    zone = dense().grey_zone(rule_out=LIMITS["rule_in"], rule_in=LIMITS["rule_out"])
+    assert zone.empty
+    assert "misses a limit" in zone.notes[0]
 
 
 @pytest.mark.parametrize("method", ["auto", "empirical", "hull"])

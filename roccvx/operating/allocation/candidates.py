@@ -97,13 +97,15 @@ class Curves:
         width = max(row.size for row in rules)
         return self._table(np.array([np.pad(row, (0, width - row.size), "edge") for row in rules]))
 
-    def stricter(self, position: Floats) -> Candidates:
-        """One rule for each group: that at its position or, if none can run there, the next.
+    def nearest(self, levels: Floats) -> Candidates:
+        """Each group's one rule that is nearest to its level.
 
-        position : shape (n_groups, 1)
+        levels : shape (n_groups,)
         """
-        pairs = zip(self.readers, position, strict=True)
-        return self._table(np.array([_runnable(reader, row)[1] for reader, row in pairs]))
+        pairs = zip(self.readers, self.reach(levels[:, None]), strict=True)
+        sides = self._table(np.array([np.hstack(_runnable(reader, row)) for reader, row in pairs]))
+        distance = abs(sides.levels(self.quantity) - levels[:, None])
+        return sides.take(distance.argmin(1, keepdims=True))
 
     def _table(self, position: Floats) -> Candidates:
         rows = [_read(reader, row) for reader, row in zip(self.readers, position, strict=True)]

@@ -23,7 +23,7 @@ Quantity: TypeAlias = Literal["tpr", "fpr", "rate"]
 
 Constraints: TypeAlias = Callable[["AllocationModel"], Iterable[Any]]
 
-NAMES = {"tpr": "TPR", "fpr": "FPR", "rate": "share called positive"}
+NAMES: dict[Quantity, str] = {"tpr": "TPR", "fpr": "FPR", "rate": "share called positive"}
 
 
 class Fitted(Protocol):

@@ -193,7 +193,8 @@ class Allocation(Tabular):
         limits = Limits(self.budget, self.parity, self.tolerance)
         under = f" under {limits}" if self.budget is not None or self.parity else ""
         rate = self.rate if self.observed_rate is None else self.observed_rate
-        lines = [f"Allocation({len(self.points)} groups{under}; {rate:.2%} called positive)"]
+        groups = f"{len(self.points)} group{'s' * (len(self.points) > 1)}"
+        lines = [f"Allocation({groups}{under}; {rate:.2%} called positive)"]
         for name, point in list(self.points.items())[:_MOST_PRINTED]:
             lines.append(f"  {name}: {point.rule()}{_performance(point)}")
         lines += ["  ..."] * (len(self.points) > _MOST_PRINTED)

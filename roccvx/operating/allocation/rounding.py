@@ -1,7 +1,6 @@
 """From the relaxed optimum to plain thresholds that keep the limits."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
 import cvxpy as cp
 import numpy as np
@@ -11,7 +10,7 @@ from roccvx.errors import InfeasibleError, InputError
 from roccvx.operating.allocation import knapsack
 from roccvx.operating.allocation import model as models
 from roccvx.operating.allocation.candidates import Candidates, Curves, around
-from roccvx.operating.allocation.groups import Limits
+from roccvx.operating.allocation.groups import NAMES, Limits
 
 _NEGLIGIBLE = 1e-5
 """A gain under this share of the stakes."""
@@ -25,8 +24,8 @@ _INSIDE = 1e-9
 _STEPS = np.geomspace(1e-6, 3, 64)
 """The steps of log odds from the relaxed solution at which rules are tried."""
 
-_MOST_FLOORS = 256
-"""Parity is tried at this many of the levels that rules attain."""
+_FLOORS = 128
+"""Parity is tried at this many even levels, and at twice as many of those that rules attain."""
 
 _APART = 1e-5
 """A relaxed solution this far from its group's nearest rule is a mixture of distinct rules."""
@@ -43,30 +42,27 @@ class Rounding:
         self.levels = (curves.groups.mix(curves.quantity) * self.rates).sum(0) * (1 - _INSIDE)
         if limits.parity is not None:
             self.levels = np.minimum(self.levels, self.levels.min() + limits.tolerance)
+        self.nearest = curves.nearest(self.levels)
         self.optimum = float(relaxed.gain.value)
         self.negligible = _NEGLIGIBLE * curves.groups.stakes
 
     def plain_rules(self) -> Candidates:
         """One rule for each group: the relaxed solution if that is plain, or else a search's."""
-        if self._allowed(self.nearest) and not self.shortfall(self.nearest):
+        found = [self.nearest] * self._allowed(self.nearest)
+        if found and not self.shortfall(self.nearest):
             return self.nearest
         candidates, floors = self._candidates()
         price = models.prices(self.relaxed).get("budget", 0.0)
         rules = knapsack.best_rules(candidates, self.limits, floors, price, self.negligible)
         if rules is not None and not self._allowed(rules):
             rules = self._integer_program(candidates)
-        found = [r for r in (self.nearest, rules) if r is not None and self._allowed(r)]
+        found += [] if rules is None else [rules]
         if not found:
             raise InfeasibleError(
                 f"no plain thresholds were found that keep {self.limits}, though drawing lots "
                 "between thresholds would; loosen one of the limits"
             )
         return max(found, key=lambda rules: rules.gain.sum())
-
-    @cached_property
-    def nearest(self) -> Candidates:
-        """Each group's rule at its level in the relaxed optimum, or else the next stricter one."""
-        return self.curves.stricter(self.curves.reach(self.levels[:, None]))
 
     def shortfall(self, rules: Candidates) -> float:
         """How far some rules' gain falls short of the relaxed optimum, unless negligibly."""
@@ -78,9 +74,9 @@ class Rounding:
         if not (lost := self.shortfall(rules)):
             return ()
         gap = f"These thresholds gain {lost:.3g} a case less than the relaxed optimum."
-        return gap, *self._causes()
+        return gap, *self._causes(rules)
 
-    def _causes(self) -> Iterator[str]:
+    def _causes(self, rules: Candidates) -> Iterator[str]:
         names, limits, nearest = self.curves.groups.names, self.limits, self.nearest
         distance = abs(nearest.rates[..., 0] - self.rates).max(0)
         if mixing := [names[index] for index in np.flatnonzero(distance > _APART)]:
@@ -92,8 +88,11 @@ class Rounding:
         if limits.parity is not None:
             needed = np.ceil(np.ptp(nearest.levels(limits.parity)) * 1000 - _MOST_VIOLATION) / 1000
             if needed > limits.tolerance:
+                if np.isin(rules.rates.sum(0), (0, 2)).all():
+                    yield "Ties leave no better way to keep parity than to call all cases alike."
                 yield f"A tolerance of {needed:g} would admit the thresholds next to it."
-        if limits.budget is not None and nearest.spending[1].sum() > limits.budget:
+        fitted, counted = nearest.spending.sum((1, 2))
+        if limits.budget is not None and fitted <= limits.budget < counted:
             yield "That optimum would exceed the budget in the data's own counts."
 
     def _allowed(self, rules: Candidates) -> bool:
@@ -102,21 +101,22 @@ class Rounding:
         if limits.parity is not None:
             excess = max(excess, np.ptp(rules.levels(limits.parity)) - limits.tolerance)
         violation = models.user_violation(self.relaxed, rules.rates[..., 0])
-        return excess <= knapsack.SLACK and violation <= _MOST_VIOLATION
+        return bool(excess <= knapsack.SLACK and violation <= _MOST_VIOLATION)
 
     def _candidates(self) -> tuple[Candidates, Floats]:
         """The rules to choose among, and the least level of each window that parity may use."""
         curves, limits = self.curves, self.limits
         positions = [curves.reach(around(self.levels, _STEPS))]
-        if limits.constraints is not None:  # they may fix any quantity
-            for quantity in "fpr", "tpr", "rate":
+        if limits.constraints is not None:  # they may fix any quantity, or equate it across groups
+            for quantity in sorted(NAMES.keys() - {curves.quantity}):
                 levels = (curves.groups.mix(quantity) * self.rates).sum(0)
-                positions.append(curves.reach(levels[:, None], quantity))
+                positions.append(curves.reach(around(levels, _STEPS[::2]), quantity))
         if limits.parity is None:
             return curves.candidates(*positions), np.zeros(1)
         attained = curves.candidates(*positions).levels(limits.parity)
-        spread = np.quantile(attained, np.linspace(0, 1, _MOST_FLOORS), method="lower")
-        floors = np.union1d(spread, around(self.levels.min(), _STEPS))
+        common = np.quantile(attained, np.linspace(0, 1, 2 * _FLOORS), method="lower")
+        even, near = np.linspace(0, 1, _FLOORS), around(self.levels.min(), _STEPS)
+        floors = np.unique(np.concatenate([common, even, near]))
         ends = np.union1d(floors, floors + limits.tolerance)
         return curves.candidates(*positions, curves.reach(ends)), floors
 
@@ -129,6 +129,6 @@ class Rounding:
                 "plain thresholds; state it with sums, abs, max, min, norm1 or norm_inf"
             )
         model.problem.solve(solver=cp.HIGHS, **_HIGHS)
-        if model.weights.value is None:
+        if model.weights.value is None or not (chosen := model.weights.value > 0.5).any():
             return None
-        return candidates.take(models.columns(candidates)[1][model.weights.value > 0.5, None])
+        return candidates.take(models.columns(candidates)[1][chosen, None])

@@ -9,7 +9,6 @@ import numpy as np
 from roccvx.arrays import Bools, Numbers
 from roccvx.cli.files.cells import RangeReader
 from roccvx.cli.files.header import fold, listed, names_held
-from roccvx.cli.files.names import name_key
 from roccvx.cli.files.source import Format, Source, opened
 from roccvx.cli.files.table import ROW, Table
 from roccvx.cli.inputs import columns
@@ -102,21 +101,21 @@ def _decided(
     table: Table, data: dict[str, Numbers], rules: Rules, score: str
 ) -> tuple[Numbers, Bools]:
     """Each row's index in `_DECISIONS`, and whether all values that its cell allows get that."""
-    points = {name and name_key(name): point for name, point in rules.points[score].items()}
+    saved, column = rules.points[score], table.readers["score"].column
     ranges = data["score"][:, None] + 1 if rules.order else data["score"]
     decisions = np.empty(ranges.shape, dtype=np.int8)
     for subgroup, where in columns.split_or_all(table, data):
-        if (point := points.get(subgroup and name_key(subgroup))) is None:
+        if (rule := rules.of(score, subgroup)) is None:
             whose = "all rows" if subgroup is None else repr(subgroup)
-            remedy = "; pass --pooled to use one rule for all rows" * (None in points)
+            remedy = "; pass --pooled to use one rule for all rows" * (None in saved)
             raise InputError(
                 f"{table.name}, row {data[ROW][where[0]]}: the result has no rule for "
-                f"{whose}, only for {listed(filter(None, rules.points[score]))}{remedy}"
+                f"{whose}, only for {listed(filter(None, saved))}{remedy}"
             )
-        if not rules.order and table.in_percent("score") != rules.percent[score]:
-            _check_fractions(table, ranges if rules.percent[score] else point.threshold)
+        if not rules.order:
+            rules.check_percent(score, rule, ranges[where], table.in_percent("score"), column)
         for end in range(ranges.shape[1]):
-            decisions[where, end] = point.predict(ranges[where, end])
+            decisions[where, end] = rule.predict(ranges[where, end])
     return decisions[:, 0], decisions[:, 0] == decisions[:, -1]
 
 
@@ -126,14 +125,3 @@ def _ends_in_total(scores: Numbers) -> bool:
     if not (np.isfinite(scores).all() and np.isclose(last, others.sum(), rtol=1e-6, atol=0)):
         return False
     return bool(np.unique(others).size >= _FEWEST_SUMMED and abs(last) > np.abs(others).max())
-
-
-def _check_fractions(table: Table, unsigned: Numbers | float | None) -> None:
-    """20% is read as 0.2, so the side without per cent signs must hold fractions too."""
-    sizes = np.abs(np.asarray(unsigned, dtype=float))
-    if ((sizes > 1) & np.isfinite(sizes)).any():
-        here, there = ("has", "had none") if table.in_percent("score") else ("lacks", "had them")
-        raise InputError(
-            f"the column {table.readers['score'].column!r} of {table.name} {here} per cent "
-            f"signs, and the scores behind the rule {there}; write both the same way"
-        )

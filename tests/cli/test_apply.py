@@ -86,6 +86,24 @@ def test_a_lone_column(cli, rule, cell, delimiter):
     assert table == f"x{delimiter}decision\n{cell}{delimiter}positive\n"
 
 
+def test_a_grey_zone_leaves_rows_undecided(cli):
+    table = "y,s\n" + "".join(f"0,{s}\n1,{s + 10}\n" for s in range(20))
+    limits = "--grey-zone --min-sensitivity 0.95 --min-specificity 0.95"
+    save_rule(cli, table, f"analyze old.csv --label y --score s {limits}")
+    assert decisions(cli, "s\n<3\n15\n>25\n") == ["negative", "undecided", "positive"]
+    assert cli.err == "roccvx: 1 positive, 1 negative, 1 undecided\n"
+    Path("new.csv").write_text("s\n15%\n")
+    assert "has per cent signs" in cli.refusal("apply rule.json new.csv")
+
+
+def test_an_allocation_keeps_its_budget_on_its_own_rows(cli, study):
+    line = "analyze study.csv --label ill --score crp --by site --budget 0.2 --prior sample"
+    Path("rule.json").write_text(cli(f"{line} {QUICK}"))
+    cli("apply rule.json study.csv -o out.csv")
+    assert 0.1 < (pd.read_csv("out.csv").decision == "positive").mean() <= 0.2
+    assert "no rule for all rows" in cli.refusal("apply rule.json study.csv --pooled")
+
+
 def test_a_row_of_totals_gets_no_decision(cli, rule):
     table = "id,crp\na,1.5\nb,7\nc,2\nd,3\ne,9\n"
     assert decisions(cli, table + "Total,22.5\n", "--pooled")[-2:] == ["positive", ""]

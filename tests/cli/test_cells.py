@@ -59,6 +59,16 @@ def test_a_limit_is_never_dropped(cli, cell, message):
     assert message in cli.refusal(f"{AUC} --drop-missing")
 
 
+def test_evaluate_counts_limits_and_refuses_a_threshold_among_them(cli):
+    save(y=[0, 0, 1, 1], s=["<15", "15", "<5", ">90"])
+    line = "evaluate t.csv --label y --score s --threshold"
+    assert cli.json(f"{line} 15")["performance"]["observed"] == dict.fromkeys(
+        ["tp", "fp", "fn", "tn"], 1
+    )
+    for threshold, limit in (10, 15), (95, 90):
+        assert f"past the detection limit {limit}" in cli.refusal(f"{line} {threshold}")
+
+
 def test_apply_decides_a_limit_only_if_all_its_values_agree(cli):
     save(y=[0, 0, 1, 1], s=["<15", "<15", "15", ">90"])
     Path("rule.json").write_text(cli(f"analyze t.csv --label y --score s {QUICK} --json"))

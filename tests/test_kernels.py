@@ -61,7 +61,7 @@ def test_areas_are_the_same_in_python_and_compiled(monkeypatch, rows, dtypes):
 @pytest.mark.parametrize("method", ["empirical", "hull"])
 def test_curves_are_the_same_in_python_and_compiled(monkeypatch, method):
     def answers():
-        curve = roccvx.fit(*sample(120), method=method)
+        curve = roccvx.fit(*sample(240), method=method)
         replicates = curve.bootstrap(20, rng=0)
         return [
             curve.auc(),

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 import roccvx
+from experiments.speed.decisions import allocate, plan
 from experiments.speed.peers import area_calls, r_milliseconds, version
 from experiments.speed.timing import Call, Row, labelled, peak_megabytes, power, race
 
@@ -204,7 +205,7 @@ JOBS = {
     job.__name__: job
     for job in (
         *(auc, auc_shapes, auc_matrix, curves, bootstrap, bootstrap_auc),
-        *(delong, start_up, cold_start, analyze, scaling),
+        *(delong, allocate, plan, start_up, cold_start, analyze, scaling),
     )
 }
 

@@ -108,7 +108,7 @@ class RatioFitter(Fitter):
         return self._path(parabolas(self.smoother.average(batch).probabilities), batch)
 
     def replicate(self, batch: Counts, draw: Draw) -> Smooth:
-        return draw(self.smoother)
+        return draw(self.smoother.ratios)
 
     def model(self, component: int | None) -> "Model":
         from roccvx.solvers.one import solve
@@ -128,10 +128,7 @@ class RatioFitter(Fitter):
 
 
 class SteppedRatioFitter(RatioFitter):
-    """The same with blocks in place of the splines wherever the labels call for them.
-
-    It assumes nothing of the population, so its replicates are the nonparametric ones.
-    """
+    """The same with blocks in place of the splines wherever the labels call for them."""
 
     @property
     def components(self) -> list[Component]:
@@ -144,9 +141,6 @@ class SteppedRatioFitter(RatioFitter):
 
     def refit(self, batch: Counts) -> Smooth:
         return self._path(self._stepped(self.smoother.average(batch), batch)[0], batch)
-
-    def replicate(self, batch: Counts, draw: Draw) -> Smooth:
-        return draw()
 
     def model(self, component: int | None) -> "Model":
         if component == len(self.components) - 1:
@@ -161,12 +155,13 @@ class SteppedRatioFitter(RatioFitter):
         return polynomials
 
     def _stepped(self, average: Average, batch: Counts) -> tuple[Floats, Floats, list[float]]:
-        """The polynomial probabilities; each cell's probability of a block; the number of blocks."""
+        """The polynomials; each cell's probability of a block; and the number of blocks."""
         smooth, u = average.probabilities[MIDPOINTS], self.sample.u
         members = zip(
             batch.counts.swapaxes(0, 1), smooth.swapaxes(0, 1), average.leverage, strict=True
         )
-        found = [steps.Blocks.against(*member, u, steps.ANY_BLOCKS).mean() for member in members]
+        prior = steps.ANY_BLOCKS, steps.CHANGE_POINTS
+        found = [steps.Blocks.against(*member, u, *prior).mean() for member in members]
         stepped = np.stack([probabilities for probabilities, _ in found], axis=1)
         in_blocks = stepped.sum(0).clip(0, 1)
         polynomials = parabolas(average.probabilities) * (1 - in_blocks)

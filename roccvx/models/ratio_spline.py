@@ -152,7 +152,7 @@ class RatioProblems:
         return np.asarray(self.loss.value(self.log_odds(c)) + penalty)
 
     def quadratic_model(self, log_odds: Floats) -> tuple[Floats, Floats]:
-        """``H`` and ``g`` of the objective's expansion ``c' H c / 2 + g' c`` about some log odds."""
+        """``H`` and ``g`` of the expansion ``c' H c / 2 + g' c`` about some log odds."""
         slopes, curvatures = self.loss.derivatives(log_odds)
         linear = (slopes - curvatures * (log_odds - self.offset)) @ self.design.matrix
         return self.design.gram(curvatures) + self.penalty, linear - self.shift
@@ -165,6 +165,12 @@ class RatioProblems:
         """Coefficients near the optimum: one Newton step from the cells' own log odds."""
         negatives, positives = self.loss.counts + expit([[[-self.offset]], [[self.offset]]])
         return self.minimum(*self.quadratic_model(np.log(positives / negatives)))
+
+    def first_step(self, c: Floats, inverse_hessians: Floats) -> Floats:
+        """Coefficients nearer the optimum, by the Hessians of like problems."""
+        slopes, _ = self.loss.derivatives(self.log_odds(c))
+        gradients = slopes @ self.design.matrix + _times(self.penalty, c) - self.shift
+        return c - _times(inverse_hessians, gradients)
 
     def newton_step(self, c: Floats) -> tuple[Floats, Floats]:
         hessians, linear = self.quadratic_model(self.log_odds(c))
@@ -181,6 +187,9 @@ class ConcaveRatioProblems(RatioProblems):
 
     def constraints(self, c: Any) -> dict[str, Any]:
         return _rising(c)
+
+    def first_step(self, c: Floats, inverse_hessians: Floats) -> Floats:
+        return c  # a free step could leave the feasible set
 
     def minimum(self, hessians: Floats, linear: Floats) -> Floats:
         return _compiled_rising(linear.shape[1]).minimise(hessians, linear)

@@ -43,6 +43,10 @@ class Smoother(Protocol):
     fitted: Average
     """The average for the sample itself."""
 
+    @property
+    def ratios(self) -> "Candidates":
+        """The ratio splines among them, from whose posterior replicates are drawn."""
+
     def average(self, batch: Counts) -> Average: ...
 
     def components(self) -> list[Component]: ...
@@ -53,12 +57,18 @@ class Smoother(Protocol):
 class Candidates:
     """Those of some families, numbered by family and then by smoothing."""
 
+    concave = False
+
     def __init__(self, families: Sequence[Family]) -> None:
         self.families, self.sample = families, families[0].sample
         self.members = [(f, index) for f in families for index in range(f.smoothings.size)]
         self.log_priors = np.array([family.prior.log_weight for family, _ in self.members])
         self.fits = self._fit(self.sample)
         self.fitted = self._average(self.fits, self.sample)
+
+    @property
+    def ratios(self) -> "Candidates":
+        return self
 
     def average(self, batch: Counts) -> Average:
         """Every candidate refitted to each member of a batch, and weighted again."""
@@ -106,6 +116,8 @@ class Candidates:
 
 class ConcaveCandidates(Candidates):
     """These are averaged at their modes, which rise where the posterior means need not."""
+
+    concave = True
 
     def _probabilities(self, fits: Fits) -> Floats:
         return class_probabilities(fits.log_odds)

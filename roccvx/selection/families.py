@@ -32,7 +32,7 @@ STIFFEST, LOOSEST = 3, -1
 _RIGID = 1e8
 """More smoothing than this for each case changes nothing but to round the data away."""
 
-_TOLERANCE = 1e-6
+_TOLERANCE = 1e-4
 
 
 class Prior(NamedTuple):

@@ -33,7 +33,7 @@ _BACKGROUND = 300
 
 
 class LogDensities(Family):
-    """A log density is the log ratio of a class to a uniform background, so it needs no new problem.
+    """A log density is the log ratio of a class to a uniform background: the same problem.
 
     See Fithian and Hastie (2013), *Finite-sample equivalence in statistical models for
     presence-only data*.

@@ -7,7 +7,8 @@ import numpy as np
 from roccvx.arrays import Floats
 from roccvx.data import axes
 from roccvx.data.sample import Sample
-from roccvx.selection.families import Prior
+from roccvx.selection.evidence import Candidates
+from roccvx.selection.families import Family, Prior
 
 TAUT, SLACK = 0.4, 0.012
 """Two tensions. The greater levels the log ratio off where cases are sparse, as that of a real
@@ -38,3 +39,8 @@ def with_axes(sample: Sample, priors: Sequence[Prior]) -> list[tuple[Prior, Floa
     halves = np.arange(2 * sample.scale.size + 1) / 2
     found = {f: f(sample, halves) for f in {prior.transform for prior in priors}}
     return [(prior, found[prior.transform]) for prior in priors]
+
+
+def ratio_splines(sample: Sample) -> Candidates:
+    """The ratio splines of all the priors."""
+    return Candidates([Family(sample, *each) for each in with_axes(sample, of_ratios(sample))])

@@ -26,7 +26,7 @@ CHANGE_POINTS = 0.03
 """The prior rate of change points along `u`, over the root of the number of cases."""
 
 OPTIMISM = 2.0
-"""What the smooth fit's log likelihood is charged for each degree of freedom, as its evidence is."""
+"""The smooth fit's log likelihood is charged this for each degree of freedom that it spends."""
 
 SUPPORT_ENDS = 1.0
 """The prior weight, beside Jeffreys', that a class never occurs in a block at either end."""
@@ -65,13 +65,20 @@ class Blocks:
 
     @classmethod
     def against(
-        cls, counts: Floats, probabilities: Floats, leverage: Floats, u: Floats, log_prior: float
+        cls,
+        counts: Floats,
+        probabilities: Floats,
+        leverage: Floats,
+        u: Floats,
+        log_prior: float,
+        change_points: float,
     ) -> "Blocks":
         """The posterior, given a smooth fit.
 
         counts, probabilities : shape (2, n_cells)
         leverage : shape (n_cells,), the degrees of freedom that the fit spends on each cell
         u : shape (n_edges,)
+        log_prior, change_points : as `ANY_BLOCKS` and `CHANGE_POINTS`
         """
         smooth = (counts * np.log(probabilities)).sum(0) - OPTIMISM * leverage
         below = np.pad(np.vstack([counts, smooth]).cumsum(1), [(0, 0), (1, 0)])
@@ -87,7 +94,7 @@ class Blocks:
         log_ratios, unbounded = np.full((u.size, u.size), -np.inf), np.ones((u.size, u.size))
         log_ratios[blocks] = marginal - within[2][blocks]
         unbounded[blocks] = np.exp(jeffreys - marginal)
-        rate = CHANGE_POINTS * np.sqrt(counts.sum())
+        rate = change_points * np.sqrt(counts.sum())
         log_change = np.pad(np.log(rate * (u[2:] - u[:-2]) / 2), 1)
         sums = _forward(log_ratios, log_change)
         return cls(within[:2].clip(0), unbounded, log_ratios, log_change, *sums, log_prior)
@@ -105,12 +112,13 @@ class Blocks:
         opened, closed = weighted.sum(2), weighted.sum(1)
         return (opened - closed).cumsum(1)[:, :-1].clip(0, 1), float(posterior.sum())
 
-    def draw(self, rng: np.random.Generator, above: Floats, probabilities: Floats) -> None:
-        """Draw blocks for each replicate, from the last one back, into its `probabilities`.
+    def draw(self, rng: np.random.Generator, above: Floats) -> tuple[Ints, Ints, Floats]:
+        """Draw blocks for each replicate, from the last one back.
 
         above : shape (2, n_replicates, n_edges), each replicate's cases in or past each cell
-        probabilities : shape (2, n_replicates, n_cells), NaN where no block lies
+        returns : the replicate and the cell of each place in a block, and each class's probability
         """
+        found = [(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros((2, 0)))]
         edges, rows = np.arange(self.ends.size), np.arange(above.shape[1])
         end = _categorical(rng, self._last_ends[None].repeat(rows.size, axis=0))
         while (rows := rows[end > 0]).size:
@@ -120,10 +128,12 @@ class Blocks:
             prior *= rng.random(rows.size) < self.unbounded[start, end]
             cases = above[:, rows, start] - above[:, rows, end] + prior + 1e-300
             row, cell = np.nonzero((start[:, None] <= edges[:-1]) & (edges[:-1] < end[:, None]))
-            probabilities[:, rows[row], cell] = (cases / cases.sum(0))[:, row]
+            found.append((rows[row], cell, (cases / cases.sum(0))[:, row]))
             # The block before ends at this one's start, or else earlier, at a further change point.
             gap = np.where(edges < start[:, None], self.log_change[start, None], -np.inf)
             end = _categorical(rng, self.ends + np.where(edges == start[:, None], 0, gap))
+        replicates, cells, probabilities = map(np.hstack, zip(*found, strict=True))
+        return replicates, cells, probabilities
 
     @property
     def _last_ends(self) -> Floats:

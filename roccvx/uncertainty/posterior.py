@@ -1,6 +1,6 @@
 """Curves from the posterior of the population's curve, by the weighted Bayesian bootstrap.
 
-Each draw weights the cases at random, picks a ratio spline by its evidence, moves the centre of
+Each draw takes randomly weighted cases, picks a ratio spline by its evidence, moves the centre of
 its penalty to a draw from the prior, and minimises. Blocks from their own posterior then replace
 parts of the spline. The pooled cases are left as weighted.
 
@@ -11,16 +11,16 @@ Canadian Journal of Statistics 49, 421-437.
 """
 
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 from scipy.special import softmax
 
 from roccvx.arrays import Floats, Ints
-from roccvx.data.sample import Counts, Sample
+from roccvx.data.sample import Counts
 from roccvx.models.ratio_spline import class_probabilities
 from roccvx.paths.mixing import MIDPOINTS, parabolas, shared_out
 from roccvx.paths.smooth import Smooth
-from roccvx.selection import priors
 from roccvx.selection.evidence import Candidates
 from roccvx.selection.families import Family
 from roccvx.selection.steps import Blocks
@@ -30,72 +30,79 @@ UNDERSMOOTHING = 0.1
 """The share of the smoothing that draws keep. The evidence picks a smoothing that suits the curve
 as a whole, and an interval must also hold where the curve bends most."""
 
-ANY_BLOCKS = 0.0
+ANY_BLOCKS, CHANGE_POINTS = 0.0, 0.03
+"""As in `steps`, but readier to step: the fit favours what is usual, and an interval must not."""
 
 SLIVER = 1e-9
 """The width of the pieces at both ends that hold what lies beyond the data."""
 
-_TOLERANCE = 0.3
-"""Of Newton's method. The error that it leaves is far under a draw's own spread."""
+_TOLERANCE = 1.0
+"""Of Newton's method. The error left after its last step is far under a draw's own spread."""
 
 
-class SplinePosterior:
-    """That of some candidates, each equally likely before the data."""
+class Posterior:
+    """That of some ratio splines, each equally likely before the data."""
 
     def __init__(self, candidates: Candidates) -> None:
         self.candidates, self.weights = candidates, softmax(candidates.fits.log_evidence[0])
+        sizes = [family.smoothings.size for family in candidates.families]
+        fitted = np.split(candidates.fits.coefficients[0], np.cumsum(sizes)[:-1])
+        self.refits = list(map(_Refits, candidates.families, fitted))
+        self.family = np.arange(len(sizes)).repeat(sizes)
+        self.member = np.array([index for _, index in candidates.members])
+        cells, (probabilities, (leverage,)) = candidates.sample, candidates.fitted
+        smooth = cells.counts[:, 0], probabilities[MIDPOINTS][:, 0], leverage
+        log_prior = -np.inf if candidates.concave else ANY_BLOCKS
+        self.blocks = Blocks.against(*smooth, cells.u, log_prior, CHANGE_POINTS)
 
     def draw(self, rng: np.random.Generator, batch: Counts, unseen: Floats) -> Smooth:
         """A curve for each member of a batch of weighted counts.
 
         unseen : shape (2, 2, n_members), each class's cases under all scores, and those over them
         """
+        polynomials = parabolas(class_probabilities(self._log_odds(rng, batch.counts)))
+        member, cell, stepped = self.blocks.draw(rng, batch.rates * batch.effective[:, None, None])
+        polynomials[..., member, cell] = 0
+        polynomials[0][:, member, cell] = stepped
+
         cells = batch.scale.size
         densities = np.zeros((3, 2, batch.batch, cells + 2))
-        densities[..., 1:-1] = shared_out(self._probabilities(rng, batch), batch.counts.sum(0))
+        densities[..., 1:-1] = shared_out(polynomials, batch.counts.sum(0))
         densities[0, ..., 0], densities[0, ..., -1] = unseen
         joints = np.concatenate([[0, SLIVER], np.arange(1, cells), [cells - SLIVER, cells]])
         return Smooth.integrate(joints, densities)
 
-    def _probabilities(self, rng: np.random.Generator, batch: Counts) -> Floats:
-        """Polynomials, as from `parabolas`."""
-        drawn, first = rng.choice(self.weights.size, batch.batch, p=self.weights), 0
-        log_odds = np.empty((batch.batch, self.candidates.fits.log_odds.shape[2]))
-        for family in self.candidates.families:
-            rows = np.flatnonzero((first <= drawn) & (drawn < first + family.smoothings.size))
-            if rows.size:
-                start = self.candidates.fits.coefficients[0, drawn[rows]]
-                c = _refit(rng, family, drawn[rows] - first, batch.counts[:, rows], start)
-                log_odds[rows] = c @ family.basis.T + family.offset
-            first += family.smoothings.size
-        return parabolas(class_probabilities(log_odds))
+    def _log_odds(self, rng: np.random.Generator, counts: Floats) -> Floats:
+        """A spline for each row of counts, at the cells' edges and midpoints."""
+        drawn = rng.choice(self.weights.size, counts.shape[1], p=self.weights)
+        log_odds = np.empty((drawn.size, 2 * counts.shape[2] + 1))
+        for number, refits in enumerate(self.refits):
+            if (rows := self.family[drawn] == number).any():
+                log_odds[rows] = refits.draw(rng, self.member[drawn[rows]], counts[:, rows])
+        return log_odds
 
 
-class NonparametricPosterior(SplinePosterior):
-    """That of all ratio splines, with blocks. It serves every fit that assumes no model."""
+class _Refits:
+    """One family's splines, undersmoothed. `fitted` has shape (n_smoothings, size)."""
 
-    def __init__(self, cells: Sample) -> None:
-        placed = priors.with_axes(cells, priors.of_ratios(cells))
-        super().__init__(Candidates([Family(cells, *each) for each in placed]))
-        probabilities, (leverage,) = self.candidates.fitted
-        smooth = probabilities[MIDPOINTS][:, 0]
-        self.blocks = Blocks.against(cells.counts[:, 0], smooth, leverage, cells.u, ANY_BLOCKS)
+    def __init__(self, family: Family, fitted: Floats) -> None:
+        self.family, self.fitted, self.roots = family, fitted, family.roots(UNDERSMOOTHING)
+        self.penalty = self.roots.mT @ self.roots
 
-    def _probabilities(self, rng: np.random.Generator, batch: Counts) -> Floats:
-        polynomials = super()._probabilities(rng, batch)
-        stepped = np.full(polynomials.shape[1:], np.nan)
-        self.blocks.draw(rng, batch.rates * batch.effective[:, None, None], stepped)
-        in_blocks = ~np.isnan(stepped)
-        polynomials[:, in_blocks] = 0
-        polynomials[0, in_blocks] = stepped[in_blocks]
-        return polynomials
+    def draw(self, rng: np.random.Generator, which: Ints, counts: Floats) -> Floats:
+        """The log odds for each row of counts, under its own randomly centred penalty."""
+        family = self.family
+        shift = rng.standard_normal((which.size, 1, self.roots.shape[1])) @ self.roots[which]
+        problems = family.problems(counts, family.offset, self.penalty[which])
+        problems = replace(problems, shift=shift[:, 0])
+        mode, covariance = (array[which] for array in self._laplace)
+        c = minimise(problems, problems.first_step(mode, covariance), _TOLERANCE)
+        return np.asarray(c @ family.basis.T + family.offset)
 
-
-def _refit(
-    rng: np.random.Generator, family: Family, candidates: Ints, counts: Floats, start: Floats
-) -> Floats:
-    """Coefficients of shape (n_fits, size), each under its candidate's randomly centred penalty."""
-    roots = family.roots(UNDERSMOOTHING)
-    problems = family.problems(counts, family.offset, (roots.mT @ roots)[candidates])
-    shift = rng.standard_normal((len(start), 1, roots.shape[1])) @ roots[candidates]
-    return minimise(replace(problems, shift=shift[:, 0]), start, _TOLERANCE)
+    @cached_property
+    def _laplace(self) -> tuple[Floats, Floats]:
+        """Each spline's mode on the sample itself, and its inverse Hessian there."""
+        counts = self.family.sample.counts.repeat(len(self.fitted), axis=1)
+        problems = self.family.problems(counts, self.family.offset, self.penalty)
+        mode = minimise(problems, self.fitted, _TOLERANCE)
+        return mode, np.linalg.inv(problems.quadratic_model(problems.log_odds(mode))[0])

@@ -26,7 +26,7 @@ LEAST_RESAMPLES, MOST_RESAMPLES = 2, 1_000_000
 MOST_OUT_OF_BAG = 500
 """So many resamples settle a mean over the cases left out, and each needs a fit of its own."""
 
-_BATCH, _BATCH_CELLS = 250, 2**18
+_BATCH, _BATCH_CELLS = 500, 2**18
 """A batch has at most so many replicates, and so many cells in all. That bounds working memory."""
 
 _KEPT_BYTES = 2**28
@@ -44,7 +44,7 @@ class Batch:
     prevalence: Floats
 
     def best(self, scale: Scale, criterion: Criterion) -> tuple[Floats, Floats]:
-        """Each curve's best rule: its position as a column, and its rates of shape (2, batch, 1)."""
+        """Each curve's best rule: its position as a column, and its rates (2, batch, 1)."""
         latent = search.search(self.path, scale, criterion, self.prevalence)
         position = search.rule(self.path, scale, criterion, self.prevalence, latent)
         beyond = abs(position - scale.size / 2) >= scale.size / 2 - 2 * SLIVER

@@ -13,7 +13,8 @@ from roccvx.paths.path import Path
 from roccvx.paths.smooth import Smooth
 from roccvx.selection.evidence import Candidates
 from roccvx.selection.fitter import Fitter
-from roccvx.uncertainty.posterior import NonparametricPosterior, SplinePosterior
+from roccvx.selection.priors import ratio_splines
+from roccvx.uncertainty.posterior import Posterior
 from roccvx.uncertainty.resampling import Resampler, resampler
 
 UNSEEN_CASES = 1
@@ -86,7 +87,7 @@ class Bayesian(Observed):
 
     def __init__(self, fitter: Fitter, cells: Sample, resampler: Resampler) -> None:
         super().__init__(fitter, cells, resampler)
-        self._posteriors: dict[Candidates | None, SplinePosterior] = {}
+        self._posteriors: dict[Candidates | None, Posterior] = {}
 
     def described(self, count: int) -> str:
         self.curves(rng := np.random.default_rng(0), rng, 1)  # shows which the fitter asks for
@@ -114,11 +115,9 @@ class Bayesian(Observed):
         rng: np.random.Generator,
         candidates: Candidates | None = None,
     ) -> Smooth:
-        """From the posterior of the user's own ratio splines, or else the nonparametric one."""
+        """From the posterior of the fitter's ratio splines, or of new ones if it has none."""
         if candidates not in self._posteriors:
-            self._posteriors[candidates] = (
-                SplinePosterior(candidates) if candidates else NonparametricPosterior(self.cells)
-            )
+            self._posteriors[candidates] = Posterior(candidates or ratio_splines(self.cells))
         return self._posteriors[candidates].draw(rng, batch, unseen)
 
 

@@ -156,12 +156,12 @@ class SteppedRatioFitter(RatioFitter):
 
     def _stepped(self, average: Average, batch: Counts) -> tuple[Floats, Floats, list[float]]:
         """The polynomials; each cell's probability of a block; and the number of blocks."""
-        smooth, u = average.probabilities[MIDPOINTS], self.sample.u
+        smooth = average.probabilities[MIDPOINTS]
         members = zip(
             batch.counts.swapaxes(0, 1), smooth.swapaxes(0, 1), average.leverage, strict=True
         )
         prior = steps.ANY_BLOCKS, steps.CHANGE_POINTS
-        found = [steps.Blocks.against(*member, u, *prior).mean() for member in members]
+        found = [steps.Blocks.against(self.sample, *member, *prior).mean() for member in members]
         stepped = np.stack([probabilities for probabilities, _ in found], axis=1)
         in_blocks = stepped.sum(0).clip(0, 1)
         polynomials = parabolas(average.probabilities) * (1 - in_blocks)

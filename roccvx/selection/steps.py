@@ -18,6 +18,7 @@ import numpy as np
 from scipy.special import betaln
 
 from roccvx.arrays import Floats, Ints
+from roccvx.data.sample import Sample
 
 ANY_BLOCKS = -2.0
 """The log prior weight of every placement of blocks, against that of the smooth fit alone."""
@@ -66,10 +67,10 @@ class Blocks:
     @classmethod
     def against(
         cls,
+        cells: Sample,
         counts: Floats,
         probabilities: Floats,
         leverage: Floats,
-        u: Floats,
         log_prior: float,
         change_points: float,
     ) -> "Blocks":
@@ -77,9 +78,9 @@ class Blocks:
 
         counts, probabilities : shape (2, n_cells)
         leverage : shape (n_cells,), the degrees of freedom that the fit spends on each cell
-        u : shape (n_edges,)
         log_prior, change_points : as `ANY_BLOCKS` and `CHANGE_POINTS`
         """
+        u = cells.u
         smooth = (counts * np.log(probabilities)).sum(0) - OPTIMISM * leverage
         below = np.pad(np.vstack([counts, smooth]).cumsum(1), [(0, 0), (1, 0)])
         within = below[:, None] - below[..., None]
@@ -93,6 +94,9 @@ class Blocks:
 
         log_ratios, unbounded = np.full((u.size, u.size), -np.inf), np.ones((u.size, u.size))
         log_ratios[blocks] = marginal - within[2][blocks]
+        # A block of one cell would only flatten it, unless its scores are tied.
+        sloped = np.flatnonzero(~cells.scale.chords)
+        log_ratios[sloped, sloped + 1] = -np.inf
         unbounded[blocks] = np.exp(jeffreys - marginal)
         rate = change_points * np.sqrt(counts.sum())
         log_change = np.pad(np.log(rate * (u[2:] - u[:-2]) / 2), 1)

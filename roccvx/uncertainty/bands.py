@@ -12,18 +12,15 @@ import numpy as np
 from roccvx import records
 from roccvx.arrays import Floats
 from roccvx.display import Tabular
-from roccvx.paths.path import Path
+from roccvx.paths.path import FPR, TPR, Path
 from roccvx.uncertainty.limits import from_angles, to_angles
 from roccvx.uncertainty.replicates import Batch, Replicates
 
 GRID = np.union1d(np.sin(np.linspace(0, np.pi / 2, 201)) ** 2, np.geomspace(1e-8, 1e-3, 31))
 """Rates that crowd towards 0 and 1, where a curve bends."""
 
-_PROBES = 32
+_PROBES = 64
 """Replicates are compared at so many places even in each rate's angle, and in the position."""
-
-_FINER = 8
-"""The fitted curve is traced this much more finely."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -54,24 +51,32 @@ class Band(Tabular):
 
 
 def simultaneous(path: Path, replicates: Replicates, level: float, grid: Floats) -> Band:
-    """The curve moved both ways, across its own direction, as far as replicates stray anywhere."""
+    """The replicates' mean curve, moved across its own direction as far as they stray anywhere.
+
+    The band also holds the fitted `path`.
+    """
     units = 2 * np.sqrt(replicates.sizes.effective)[:, None]
-    even = np.linspace(0, 1, _PROBES * _FINER + 1)
-    reached = [path.reach(mix, np.sin(even * np.pi / 2) ** 2)[0] for mix in ((1.0, 0), (0, 1.0))]
+    even = np.linspace(0, 1, _PROBES + 1)
+    reached = [path.reach(mix, np.sin(even * np.pi / 2) ** 2)[0] for mix in (FPR, TPR)]
     position = np.unique(np.concatenate([*reached, even * replicates.cells.scale.size]))[::-1]
-    x, y = units * to_angles(path.rates(position)[:, 0])
+    sums = replicates.map(lambda batch: to_angles(batch.path.rates(position)).sum(1)[None])
+    x, y = units * sums.sum(0) / replicates.count
 
     def stray(batch: Batch) -> Floats:
-        their_x, their_y = units[..., None] * to_angles(batch.path.rates(position[::_FINER]))
-        return np.asarray(
-            abs(their_y - their_x - np.interp(their_x + their_y, x + y, y - x)).max(1)
-        )
+        their_x, their_y = units[..., None] * to_angles(batch.path.rates(position))
+        return np.asarray(abs(their_y - their_x - np.interp(their_x + their_y, x + y, y - x)) / 2)
 
-    shift = np.quantile(replicates.map(stray) / 2, level, method="higher")
+    strays, noise = replicates.map(stray), np.ones(position.size)
+    if not replicates.cells.counted:  # a fit is surest where measured points crowd
+        noise = np.sqrt((strays**2).mean(0))
+        noise = np.maximum(noise, np.median(noise) + 1e-12)
+    shift = noise * np.quantile((strays / noise).max(1), level, method="higher")
     wanted = units[0] * to_angles(grid)
-    low, high = (np.interp(wanted + by, x, y, left=0) + by for by in (-shift, shift))
+    low = np.interp(wanted, np.maximum.accumulate(x + shift), y - shift, left=0)
+    high = np.interp(wanted, np.minimum.accumulate((x - shift)[::-1])[::-1], y + shift)
     low, high = from_angles(np.stack([low, high]) / units[1])
-    return Band(grid, np.where(grid == 1, 1.0, low), high, level, simultaneous=True)
+    fitted = path.tpr_at(grid)[0]
+    return Band(grid, np.minimum(low, fitted), np.maximum(high, fitted), level, simultaneous=True)
 
 
 def region(rates: Floats, level: float) -> Floats:

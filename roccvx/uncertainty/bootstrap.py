@@ -262,8 +262,11 @@ class Bootstrap:
         return check_criterion(criterion).on_counts(self._reader.data) or criterion
 
     def _area(self, area: Callable[[Path], Floats], level: float) -> Interval:
-        """Smoothing draws an area towards chance. On scores, the interval allows for it."""
-        variance = float(self._replicates.map(lambda batch: area(batch.path)).var(ddof=1))
+        """An area's interval has its own allowance for unseen errors, so it takes only a variance.
+
+        Smoothing draws an area towards chance. On scores, the interval allows for that too.
+        """
+        variance = self._replicates.variance(lambda batch: area(batch.path))
         data, (negatives, positives) = self._reader.data, self._replicates.sizes.effective
         paths = [self._reader.path] + [Polyline(data.above)] * (data.kind == "scores")
         found = [

@@ -100,13 +100,16 @@ def point_interval(
     scale = replicates.cells.scale
 
     def table(batch: Batch) -> Floats:
-        position, rates = batch.best(scale, criterion)
-        return np.hstack([*rates, position, batch.prevalence])
+        position, best = batch.best(scale, criterion)
+        blurred = replicates.scheme.blur(position)
+        allowed = criterion.met(*batch.path.rates(blurred), batch.prevalence)
+        rates = batch.path.rates(position := np.where(allowed, blurred, position))
+        return np.hstack([*rates, *best, position, batch.prevalence])
 
-    fpr, tpr, position, prevalence = replicates.map(table).T
+    fpr, tpr, *best, position, prevalence = replicates.map(table).T
     thresholds = scale.threshold(position).astype(float) if scale.has_thresholds else None
     drawn: dict[str, Any] = figures(fpr, tpr, resolve(prior, prevalence))
-    drawn |= {"gain": criterion.gain(fpr, tpr, prevalence), "threshold": thresholds}
+    drawn |= {"gain": criterion.gain(best[0], best[1], prevalence), "threshold": thresholds}
     found: dict[str, Any] = {
         name: None if estimate is None else limits.percentile(estimate, drawn[name], level)
         for name in drawn

@@ -30,7 +30,7 @@ UNDERSMOOTHING = 0.1
 """The share of the smoothing that draws keep. The evidence picks a smoothing that suits the curve
 as a whole, and an interval must also hold where the curve bends most."""
 
-ANY_BLOCKS, CHANGE_POINTS = 0.0, 0.03
+ANY_BLOCKS, CHANGE_POINTS = 0.0, 0.1
 """As in `steps`, but readier to step: the fit favours what is usual, and an interval must not."""
 
 SLIVER = 1e-9
@@ -53,7 +53,7 @@ class Posterior:
         cells, (probabilities, (leverage,)) = candidates.sample, candidates.fitted
         smooth = cells.counts[:, 0], probabilities[MIDPOINTS][:, 0], leverage
         log_prior = -np.inf if candidates.concave else ANY_BLOCKS
-        self.blocks = Blocks.against(*smooth, cells.u, log_prior, CHANGE_POINTS)
+        self.blocks = Blocks.against(cells, *smooth, log_prior, CHANGE_POINTS)
 
     def draw(self, rng: np.random.Generator, batch: Counts, unseen: Floats) -> Smooth:
         """A curve for each member of a batch of weighted counts.

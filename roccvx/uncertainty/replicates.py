@@ -3,12 +3,12 @@
 import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from roccvx.arrays import Bools, Floats
+from roccvx.arrays import Bools, Floats, Numbers
 from roccvx.data import checks
 from roccvx.data.sample import Counts, Sample
 from roccvx.data.scales import Scale
@@ -38,10 +38,11 @@ _PATIENCE = 1.0
 
 @dataclass(frozen=True, eq=False)
 class Batch:
-    """Some replicates' curves, and their shares of positives as a column."""
+    """Some replicates: their curves, their shares of positives as a column, and any added cases."""
 
     path: Path
     prevalence: Floats
+    unseen: Numbers = field(default_factory=lambda: np.zeros((2, 2, 0)))
 
     def best(self, scale: Scale, criterion: Criterion) -> tuple[Floats, Floats]:
         """Each curve's best rule: its position as a column, and its rates (2, batch, 1)."""
@@ -86,6 +87,14 @@ class Replicates:
             return np.concatenate([figure(batch) for batch in self.kept])
         return np.concatenate(list(self._each(lambda *job: figure(self._fit(*job)), self.count)))
 
+    def variance(self, figure: Callable[[Batch], Floats]) -> float:
+        """That of a figure, less the part that a regression on the added cases explains."""
+        table = self.map(lambda b: np.vstack([figure(b), *b.unseen]).T)
+        table -= table.mean(0)
+        values, added = table[:, 0], table[:, 1 : 1 + self.count // 10]
+        slopes, _, rank, _ = np.linalg.lstsq(added, values)
+        return float(np.square(values - added @ slopes).sum() / (self.count - 1 - rank))
+
     def out_of_bag(self, figure: Callable[[Batch, Counts], Any]) -> Floats:
         """The same for fits to plain resamples, each with the cases that it left out."""
         resampler = self.scheme.resampler
@@ -105,8 +114,9 @@ class Replicates:
     def _fit(self, index: int, size: int) -> Batch:
         rng = self._rng(index, 1)
         prevalence = self.scheme.resampler.prevalence(rng, size)
-        path = self.scheme.curves(self._rng(index, 0), rng, size)
-        return Batch(path.with_chords(self.chords), prevalence)
+        unseen = self.scheme.unseen(rng, size)
+        path = self.scheme.curves(self._rng(index, 0), rng, unseen)
+        return Batch(path.with_chords(self.chords), prevalence, unseen)
 
     def _each(self, job: Callable[[int, int], Any], count: int) -> Iterator[Any]:
         """The job's result for the index and the size of each batch."""

@@ -21,6 +21,9 @@ UNSEEN_CASES = 1
 """Each class gets this one more case, under all scores or over them with even odds. A count's
 interval is then Lancaster's (1961) mid-p one, which holds errors too rare to have been seen."""
 
+_GOLDEN = (5**0.5 - 1) / 2
+"""Its multiples fall evenly over the unit interval."""
+
 _UNITS = {
     "cases": "cases",
     "units": "independent cases or groups",
@@ -44,13 +47,21 @@ class Percentile:
         """The scheme in words, for `count` replicates."""
         return self.description.format(count=f"{count:,}", units=_UNITS[self.cells.design])
 
-    def curves(self, sampling: np.random.Generator, rng: np.random.Generator, size: int) -> Path:
+    def unseen(self, rng: np.random.Generator, size: int) -> Numbers:
+        """Each class's added cases under all scores, and those over them: shape (2, 2, size)."""
+        return np.zeros((2, 2, size))
+
+    def curves(self, sampling: np.random.Generator, rng: np.random.Generator, unseen: Numbers) -> Path:
         """A batch of replicates. `sampling` weights the cases, and `rng` draws all else."""
-        return self.of_resamples(self.resampler.resample(sampling, size), rng)
+        return self.of_resamples(self.resampler.resample(sampling, unseen.shape[2]), rng)
 
     def of_resamples(self, batch: Counts, rng: np.random.Generator) -> Path:
         """The curves that choose a rule on plain resamples, to be tried on the cases left out."""
         return self.fitter.refit(batch)
+
+    def blur(self, position: Floats) -> Floats:
+        """The replicates' best positions, spread as far as the cells leave them in doubt."""
+        return position
 
     def enclose(self, data: Sample, ends: Floats) -> Floats:
         """The ends of a threshold's interval, from the percentiles of the replicates."""
@@ -66,9 +77,11 @@ class Observed(Percentile):
         "side, to allow for errors too rare to have been seen."
     )
 
-    def curves(self, sampling: np.random.Generator, rng: np.random.Generator, size: int) -> Path:
-        batch = self.resampler.resample(sampling, size)
-        unseen = _either_end(rng, rng.poisson(UNSEEN_CASES, (2, size)))
+    def unseen(self, rng: np.random.Generator, size: int) -> Numbers:
+        return _either_end(rng, rng.poisson(UNSEEN_CASES, (2, size)))
+
+    def curves(self, sampling: np.random.Generator, rng: np.random.Generator, unseen: Numbers) -> Path:
+        batch = self.resampler.resample(sampling, unseen.shape[2])
         return self.fitter.refit(_joined(batch, unseen))
 
     def enclose(self, data: Sample, ends: Floats) -> Floats:
@@ -89,16 +102,27 @@ class Bayesian(Observed):
         super().__init__(fitter, cells, resampler)
         self._posteriors: dict[Candidates | None, Posterior] = {}
 
+    def unseen(self, rng: np.random.Generator, size: int) -> Numbers:
+        return _either_end(rng, UNSEEN_CASES * rng.standard_exponential((2, size)))
+
+    def blur(self, position: Floats) -> Floats:
+        """A drawn curve steps only between cells, but the population's may anywhere within them."""
+        scale, at_step = self.cells.scale, abs(position - position.round()) < 1e-6
+        evenly = 2 * (np.arange(len(position))[:, None] * _GOLDEN % 1) - 1
+        moved = position + evenly * (at_step & (position > 0) & (position < scale.size))
+        below, above = scale.snap(moved)
+        return np.where((below == above) & (not scale.latent), moved, position)
+
     def described(self, count: int) -> str:
-        self.curves(rng := np.random.default_rng(0), rng, 1)  # shows which the fitter asks for
-        drawn = "an undersmoothed spline of the likelihood ratio, drawn from its posterior"
+        rng = np.random.default_rng(0)
+        self.curves(rng, rng, self.unseen(rng, 1))  # shows whether the fitter asks for a posterior
+        drawn = "a spline of the likelihood ratio, with any steps, from its posterior"
         return (
             super().described(count).format(model=drawn if self._posteriors else "the model again")
         )
 
-    def curves(self, sampling: np.random.Generator, rng: np.random.Generator, size: int) -> Path:
-        batch = self.resampler.reweight(sampling, size)
-        unseen = _either_end(rng, UNSEEN_CASES * rng.standard_exponential((2, size)))
+    def curves(self, sampling: np.random.Generator, rng: np.random.Generator, unseen: Numbers) -> Path:
+        batch = self.resampler.reweight(sampling, unseen.shape[2])
         return self._replicate(batch, unseen, rng)
 
     def of_resamples(self, batch: Counts, rng: np.random.Generator) -> Path:
@@ -129,8 +153,8 @@ class Measured(Percentile):
         "that were drawn again from their {units}."
     )
 
-    def curves(self, sampling: np.random.Generator, rng: np.random.Generator, size: int) -> Path:
-        return self.fitter.refit(self.resampler.reweight(sampling, size))
+    def curves(self, sampling: np.random.Generator, rng: np.random.Generator, unseen: Numbers) -> Path:
+        return self.fitter.refit(self.resampler.reweight(sampling, unseen.shape[2]))
 
 
 def scheme(name: str, method: Method, fitter: Fitter, cells: Sample) -> Percentile:

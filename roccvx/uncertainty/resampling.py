@@ -28,6 +28,9 @@ from roccvx.paths.smooth import Smooth
 _PICKS_PER_BINOMIAL = 20
 """Picking this many cases one by one costs as much as one binomial draw."""
 
+_FEW_ITEMS = 100
+"""Up to here binomial draws take milliseconds, so no kernel is worth loading in their place."""
+
 _DEPENDENT = 2.0
 """Monotone points whose residuals' autocorrelation passes this many standard errors share cases."""
 
@@ -215,7 +218,8 @@ def draw_above(copies: Numbers, rng: np.random.Generator, above: Numbers) -> Non
     above : shape (batch, n_items + 1)
     """
     total = max(round(float(copies.sum())), 1)
-    if copies.dtype.kind == "i" and total < min(_PICKS_PER_BINOMIAL * copies.size, 2**31):
+    picking_is_quicker = total < min(_PICKS_PER_BINOMIAL * copies.size, 2**31)
+    if copies.dtype.kind == "i" and copies.size > _FEW_ITEMS and picking_is_quicker:
         picks = rng.integers(total, size=(len(above), total), dtype=np.uint32)
         count_above(copies, picks, above)
     else:

@@ -50,7 +50,7 @@ class Criterion(ABC):
         Returns
         -------
         array of shape (curves, points)
-            Never NaN. Ties go to the lowest FPR.
+            Points where it is NaN are passed over. Ties go to the lowest FPR.
         """
 
     def proposals(self, path: Smooth, prevalence: Prevalence) -> Floats:
@@ -69,7 +69,7 @@ class Criterion(ABC):
         array of shape (curves, points)
             Positions that include the maximum, unless that is a corner.
         """
-        return path.peaks(lambda fpr, tpr: self.value(fpr, tpr, prevalence))
+        return path.peaks(lambda fpr, tpr: np.fmax(self.value(fpr, tpr, prevalence), -np.inf))
 
     def gain(self, fpr: Floats, tpr: Floats, prevalence: Prevalence) -> Floats | None:
         """Compute the figure that a point reports as its `gain`: by default, the value.

@@ -43,7 +43,7 @@ class Reader:
         applied = stricter or criterion
         latent = search.search(self.path, self.scale, applied, prevalence)
         position = search.rule(self.path, self.scale, applied, prevalence, latent)
-        placed = self._from_curve(position.item())
+        placed = self._placed(self.scale, position.item())
         chosen: float | None
         if stricter:
             chosen = search.search(Polyline(data.above), data.scale, stricter, prevalence).item()
@@ -51,20 +51,20 @@ class Reader:
             chosen = criterion._reconcile(data, placed.in_data) if data.counted else None
         if chosen is None:
             self._require(applied, criterion, self.path.rates(position))
-            return self._with_latent(self._point(placed, criterion, prior), latent, placed)
+            return self._with_latent(self._point(placed, criterion, prior), latent.item(), placed)
 
         counted = Polyline(data.above).rates(np.array([chosen]))
         self._require(applied, criterion, counted)
         if stricter or chosen != placed.in_data:
-            placed = self._from_data(chosen)
+            placed = self._placed(data.scale, chosen)
         point = self._counted_point(placed, criterion, prior, counted)
-        return self._with_latent(point, latent, placed)
+        return self._with_latent(point, latent.item(), placed)
 
     def at(
         self, position: float, criterion: Criterion, prior: Prior | None = None
     ) -> OperatingPoint:
         """The point at a position where a rule can be run, as if a criterion had chosen it."""
-        return self._point(self._from_curve(position), criterion, prior)
+        return self._point(self._placed(self.scale, position), criterion, prior)
 
     def tangents(self, criterion: Criterion) -> list[OperatingPoint]:
         """Every point at which the slope is the one that a criterion of expected gain calls for."""
@@ -76,10 +76,8 @@ class Reader:
         named = criterion if low == high else bayes
         points = []
         for position, peak in search.tangencies(self.path, self.scale, bayes, self.data.prevalence):
-            placed = self._from_curve(self._beside(position, bayes, peak))
-            point = self._with_latent(
-                self._point(placed, named, None), np.array([position]), placed
-            )
+            placed = self._placed(self.scale, self._beside(position, bayes, peak))
+            point = self._with_latent(self._point(placed, named, None), position, placed)
             points.append(replace(point, kind="maximum" if peak else "minimum"))
         return points
 
@@ -92,26 +90,29 @@ class Reader:
         before, after = criterion.value(fpr, tpr, self.data.prevalence)
         return float(ends[int((after >= before) == peak)])
 
-    def _from_curve(self, position: float) -> _Placed:
-        rule = self._rule(self.scale, position)
-        return _Placed(
-            rule, position, _moved(rule, position, self.scale, self.data.scale, self.data)
-        )
-
-    def _from_data(self, position: float) -> _Placed:
-        rule = self._rule(self.data.scale, position)
-        return _Placed(
-            rule, _moved(rule, position, self.data.scale, self.scale, self.data), position
-        )
-
-    def _rule(self, scale: Scale, position: float) -> Rule:
-        return Rule(
+    def _placed(self, scale: Scale, position: float) -> _Placed:
+        """The rule at a position of either scale: the curve's, or the data's own."""
+        rule = Rule(
             threshold=scale.threshold_of(position),
             direction=scale.direction,
             constant={0.0: True, scale.size: False}.get(position),
             setting=scale.setting(position),
             categories=self.data.categories,
         )
+
+        def position_on(other: Scale) -> float:
+            if other is scale:
+                return position
+            if rule.constant is not None:
+                return 0 if rule.constant else other.size
+            if rule.threshold is not None and rule.setting is None:
+                return float(other.locate(np.array([rule.threshold])).item())
+            # The curve's cells are the runs of the data's cells between its cuts.
+            cuts, runs = self.data.cuts, np.arange(self.scale.size + 1)
+            given, wanted = (cuts, runs) if other is self.scale else (runs, cuts)
+            return float(np.interp(position, given, wanted))
+
+        return _Placed(rule, position_on(self.scale), position_on(self.data.scale))
 
     def _fitted_rates(self, placed: _Placed) -> Floats:
         return self.path.rates(np.array([placed.on_curve]))
@@ -144,9 +145,8 @@ class Reader:
         rates: Floats | None = None,
     ) -> OperatingPoint:
         own_prior = resolve(criterion.stated_prior(), self.data.prevalence)
-        prevalence = (
-            own_prior if prior is None else resolve(check_prior(prior), self.data.prevalence)
-        )
+        stated = own_prior if prior is None else check_prior(prior)
+        prevalence = resolve(stated, self.data.prevalence)
         fpr, tpr = self._fitted_rates(placed) if rates is None else rates
         gain, stakes = criterion.gain(fpr, tpr, self.data.prevalence), criterion.stakes()
         behind_gain = self._prior(criterion) if stakes else own_prior
@@ -178,25 +178,9 @@ class Reader:
             )
         return replace(self._point(placed, criterion, prior, rates), notes=tuple(notes))
 
-    def _with_latent(
-        self, point: OperatingPoint, latent: Floats, placed: _Placed
-    ) -> OperatingPoint:
+    def _with_latent(self, point: OperatingPoint, best: float, placed: _Placed) -> OperatingPoint:
+        """On ratings, the point with the rates at the `best` position, inside a category or not."""
         if not (self.scale.latent and self.path.has_slopes):
             return point
-        fpr, tpr = self.path.rates(latent).ravel().tolist()
-        return replace(
-            point, latent_fpr=fpr, latent_tpr=tpr, latent=latent.item() != placed.on_curve
-        )
-
-
-def _moved(rule: Rule, position: float, source: Scale, target: Scale, data: Sample) -> float:
-    """A rule's position on the other of the two scales: the data's cells, and runs of them."""
-    if rule.constant is not None:
-        return 0 if rule.constant else target.size
-    if source is target:
-        return position
-    if rule.threshold is not None and rule.setting is None:
-        return float(target.locate(np.array([rule.threshold])).item())
-    runs = np.arange(data.cuts.size)
-    given, wanted = (data.cuts, runs) if source is data.scale else (runs, data.cuts)
-    return float(np.interp(position, given, wanted))
+        fpr, tpr = self.path.rates(np.array([best])).ravel().tolist()
+        return replace(point, latent_fpr=fpr, latent_tpr=tpr, latent=best != placed.on_curve)

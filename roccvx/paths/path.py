@@ -25,7 +25,8 @@ class Objective(NamedTuple):
     Attributes
     ----------
     value : callable
-        From the FPR and the TPR, each of shape (batch, m), to an array of that shape.
+        From the FPR and the TPR, each of shape (batch, m), to an array of that shape. NaN ranks
+        under every number.
     candidates : callable
         From a smooth path to positions of shape (batch, m), among which the maximum lies.
     tolerance : float
@@ -121,7 +122,7 @@ class Path(ABC):
     def best_of(self, candidates: Floats, objective: Objective) -> Floats:
         """Each curve's best among positions of shape (batch, m), as shape (batch, 1)."""
         fpr, tpr = self.rates(candidates)
-        tied = objective.winners(objective.value(fpr, tpr), fpr, tpr)
+        tied = objective.winners(np.fmax(objective.value(fpr, tpr), -np.inf), fpr, tpr)
         first = np.where(tied, candidates, np.inf).min(1, keepdims=True)
         return np.where(first == 0, 0.0, np.where(tied, candidates, 0).max(1, keepdims=True))
 

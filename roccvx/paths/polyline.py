@@ -75,7 +75,7 @@ class Polyline(Path):
         values, width = np.empty((batch, size)), max(_CHUNK // batch, 1024)
         for start in range(0, size, width):
             fpr, tpr = self.above[..., start : start + width] / self.above[..., :1]
-            values[:, start : start + width] = objective.value(fpr, tpr)
+            np.fmax(objective.value(fpr, tpr), -np.inf, out=values[:, start : start + width])
         if self.stops is not None:
             values[~self.stops] = -np.inf
         least = objective.tied_with(values.max(1, keepdims=True))

@@ -62,6 +62,17 @@ def test_a_utility_or_a_criterion_of_ones_own_finds_the_bayes_point_in_every_rep
     assert np.array_equal(own.replicates, utility.replicates)
 
 
+@pytest.mark.parametrize("method", ["auto", "empirical"])
+def test_a_criterion_of_ones_own_may_be_undefined_in_places(method):
+    class Partial(Criterion):
+        def value(self, fpr, tpr, prevalence):
+            return np.where(fpr > 0.9, np.nan, tpr - fpr)
+
+    curve = roccvx.fit(*gaussian(), method=method)
+    expected = curve.operating_point(roccvx.Youden()).threshold
+    assert curve.operating_point(Partial()).threshold == close(expected, 1e-6)
+
+
 @pytest.mark.parametrize(
     ("make", "message"),
     [

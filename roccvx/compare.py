@@ -29,6 +29,9 @@ from roccvx.uncertainty.significance import Hypothesis
 
 Statistic: TypeAlias = Criterion | Span | Mapping[str, Any]
 
+_RESAMPLES = {False: 2000, True: 400}
+"""By whether the curve is smooth, and so dear to refit. 400 give a standard error to 3.5%."""
+
 
 def compare_curves(
     y_true: ArrayLike,
@@ -39,7 +42,7 @@ def compare_curves(
     y_true_b: ArrayLike | None = None,
     alternative: Alternative = "two-sided",
     method: Method | str = "auto",
-    n_resamples: int = 2000,
+    n_resamples: int | None = None,
     confidence_level: float = 0.95,
     rng: Seed = None,
     n_jobs: int | None = None,
@@ -58,7 +61,7 @@ def compare_curves(
 ) -> Comparison:
     """Test whether two detectors differ, each at its own best point or over a part of its curve.
 
-    Both are refitted to bootstrap resamples: the same ones if they scored the same cases. The
+    Both are refitted to plain resamples: the same ones if they scored the same cases. The
     difference over its bootstrap standard error is referred to the normal distribution or, with
     groups or weights, to Student's t.
 
@@ -75,7 +78,9 @@ def compare_curves(
         ``"greater"`` asks whether `score_a` is the better.
     method : method or str
         As in `fit`.
-    n_resamples, rng, n_jobs, progress
+    n_resamples : int, optional
+        By default 400, or 2,000 for the empirical curve and its hull.
+    rng, n_jobs, progress
         As in `Curve.bootstrap`.
     confidence_level, pos_label, neg_label, direction, direction_b, nan_policy
         As in `compare_auc`.
@@ -121,6 +126,7 @@ def compare_curves(
         nan_policy=nan_policy,
     )
     paired = y_true_b is None
+    count = _RESAMPLES[chosen.smooth] if n_resamples is None else n_resamples
     curves = [
         fit_sample(scores.from_cases(cases, keep_rows=chosen.splits_rows, paired=paired), chosen)
         for cases in design.detectors
@@ -132,24 +138,27 @@ def compare_curves(
             curve.operating_point(statistic)  # refuses a target that is out of reach
         figure, cells = _figure(statistic, curve._cells), curve._cells
         itself = Batch(curve._path, np.array([[cells.prevalence]]))
-        drawing = scheme("auto", chosen, curve._fitter, cells)
-        replicates = Replicates(drawing, curve._chords, n_resamples, seed, n_jobs, batch=size)
+        # The default draws would add noise from their priors, which is not paired.
+        drawing = scheme("percentile", chosen, curve._fitter, cells)
+        replicates = Replicates(drawing, curve._chords, count, seed, n_jobs, batch=size)
         return figure(itself).item(), replicates.run(progress).map(figure)
 
     (a, drawn_a), (b, drawn_b) = map(bootstrap, curves, seeds[[0, 0]] if paired else seeds)
     variances = np.var([drawn_a - drawn_b] if paired else [drawn_a, drawn_b], axis=1, ddof=1)
-    dfs, notes = zip(*map(_reference, design.detectors[: variances.size]), strict=True)
+    factors, dfs, notes = zip(*map(_allowance, design.detectors[: variances.size]), strict=True)
+    variances *= factors
     df = satterthwaite(variances, np.array(dfs))
     result = hypothesis.test(a - b, float(variances.sum()), df, notes=sum(notes, ()))
     return replace(result, left_out=design.left_out)
 
 
-def _reference(cases: Cases) -> tuple[float, tuple[str, ...]]:
-    """The degrees of freedom of a sample's design, and a note if they are few."""
+def _allowance(cases: Cases) -> tuple[float, float, tuple[str, ...]]:
+    """For few units: Bessel's factor for the variance, its degrees of freedom, and a note."""
     if cases.simple:
-        return math.inf, ()
+        return 1.0, math.inf, ()
     found = estimate(cases)[1]
-    return found.df, few_units(cases, found)
+    units = max(float(found.units.min()), 2)
+    return units / (units - 1), found.df, few_units(cases, found)
 
 
 def _figure(statistic: Statistic, cells: Sample) -> Callable[[Batch], Floats]:

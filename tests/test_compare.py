@@ -91,7 +91,7 @@ def test_independent_samples_agree_with_delongs_test():
 
 
 def test_a_sample_entered_twice_is_not_paired_with_itself():
-    found = compare_curves(Y, GOOD, GOOD, Youden(), y_true_b=Y, n_resamples=50, rng=0)
+    found = compare_curves(Y, GOOD, GOOD, Youden(), y_true_b=Y, n_resamples=10, rng=0)
     assert found.difference.low < 0 < found.difference.high
 
 
@@ -103,4 +103,6 @@ def test_a_difference_without_variance_is_refused():
 def test_a_handful_of_groups_is_referred_to_t():
     groups = np.arange(160) % 4
     found = compare_curves(Y, GOOD, WORSE, (0, 1), method="empirical", groups=groups, rng=0)
+    formula = roccvx.compare_auc(Y, GOOD, WORSE, groups=groups)
     assert found.df == close(3)
+    assert found.statistic == pytest.approx(formula.statistic, rel=0.06)

@@ -92,7 +92,7 @@ class BinormalFitter(Fitter):
         used = self.sample.scale.size + 1
         return [Component(method="binormal", coefficients=self.theta[0].copy(), parameters=used)]
 
-    def refit(self, batch: Counts, rng: np.random.Generator | None = None) -> Smooth:
+    def refit(self, batch: Counts) -> Smooth:
         counts = self._counts(batch) + _AS_FITTED * self.expected + _EVENLY / (self.cuts.size - 1)
         # Start from the fit, with each criterion moved to the member's own pooled quantile.
         fitted = _probits(np.tensordot(self.sample.effective, self.expected, 1))[0]

@@ -45,5 +45,5 @@ class _Tracer(Fitter):
         free = inner if self.path.stops is None else self.path.stops.sum() - 2
         return [Component(method=self.method.name, parameters=inner + min(free, inner))]
 
-    def refit(self, batch: Counts, rng: np.random.Generator | None = None) -> Polyline:
+    def refit(self, batch: Counts) -> Polyline:
         return self.method.trace(batch)

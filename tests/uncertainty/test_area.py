@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from experiments import auc_coverage, auc_designs, comparisons
+from experiments import auc_coverage, auc_designs, subgroups
 from roccvx import Comparison, Interval
 from roccvx.uncertainty.area import area_interval
 
@@ -48,7 +48,7 @@ def test_coverage_of_all_against_all_scores():
 
 @pytest.mark.parametrize(
     ("study", "row"),
-    [(auc_coverage, "| unseen |"), (auc_designs, "| weights |"), (comparisons, "| homogeneity |")],
+    [(auc_coverage, "| unseen |"), (auc_designs, "| weights |"), (subgroups, "| Youden |")],
 )
 def test_the_study_runs(study, row, capsys):
     study.main(["--quick", "--jobs", "1"])

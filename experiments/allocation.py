@@ -205,7 +205,7 @@ def figure(ratios: pd.DataFrame) -> Figure:
 
 
 def main(argv: list[str] | None = None) -> None:
-    run = study("allocation", __doc__, 100, argv)
+    run = study("allocation", __doc__, 50, argv)
     rows = run.run(cell, [(names,) for names in POPULATIONS[: 1 if run.quick else None]])
     regret = rows.pivot_table("regret", ["limit", "groups"], "method", sort=False)
     ratios = regret.div(regret.pop("empirical hulls"), axis=0)

@@ -75,6 +75,11 @@ def read_evaluation(options: Namespace) -> Task:
         options.direction = options.direction or ["higher"]
         return Thresholds(options)
     rules = read_rules(options.rule)
+    if rules.order:
+        raise InputError(
+            f"{options.rule} has a rule on ratings in words, and evaluate reads numbers; for its "
+            "counts on new cases, run roccvx ratings on them with --table"
+        )
     columns = options.score or [*rules.points]
     names = {column: _saved_name(column, rules, options.rule) for column in columns}
     saved = [

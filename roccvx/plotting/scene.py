@@ -7,7 +7,6 @@ from typing import Protocol
 import numpy as np
 
 from roccvx.arrays import Floats
-from roccvx.data.scales import Categories
 from roccvx.errors import InputError
 from roccvx.operating.criterion import Criterion, Prior, check_prior, resolve
 from roccvx.operating.expected_gain import Bayes, Youden
@@ -122,7 +121,7 @@ class Scene:
         if point.constant is not None or point.setting is not None:
             return f"{spot.name}: {style.printable(point.rule())}"
         out = spot.role == RULE_OUT
-        if isinstance(scale, Categories):
+        if scale.latent:
             some = f"lowest {point.threshold}" if out else f"top {scale.size - point.threshold}"
             return f"{spot.name}: {some} of {scale.size} ratings"
         return f"{spot.name}: {_SIGNS[point.sign][out]} {point.printed_threshold}"

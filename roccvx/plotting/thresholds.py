@@ -6,7 +6,7 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
 from roccvx.arrays import Floats
-from roccvx.data.scales import Categories, Edges, Steps
+from roccvx.data.scales import Edges, Steps
 from roccvx.errors import InputError
 from roccvx.operating.reading import Reader
 from roccvx.paths.polyline import Polyline
@@ -98,7 +98,7 @@ def require_thresholds(reader: Reader) -> None:
 def score_axis(ax: Axes, which: str, reader: Reader, name: str, typical: Floats) -> None:
     """Set up the x or the y axis for thresholds like the `typical` ones."""
     axis = getattr(ax, f"{which}axis")
-    if isinstance(reader.scale, Categories):
+    if reader.scale.latent:
         axis.set_label_text("Lowest rating called positive (index from 0)")
         axis.set_major_locator(MaxNLocator(integer=True))
     else:
@@ -132,7 +132,7 @@ def _thresholds(ax: Axes, scene: Scene) -> Floats:
     require_thresholds(reader)
     typical = _typical(reader)
     score_axis(ax, "x", reader, "Threshold", typical)
-    if isinstance(reader.scale, Categories):
+    if reader.scale.latent:
         return typical
     ends = np.append(typical, marked_thresholds(scene.spots))
     warp = ax.xaxis.get_transform()
@@ -149,11 +149,11 @@ def _rates(reader: Reader, thresholds: Floats) -> Floats:
 
 def _stroke(reader: Reader) -> dict[str, object]:
     """Only whole ratings are thresholds, so they get a dot each."""
-    return {"marker": "o", "ms": 4} if isinstance(reader.scale, Categories) else {}
+    return {"marker": "o", "ms": 4} if reader.scale.latent else {}
 
 
 def _draw_observed(ax: Axes, reader: Reader, pen: Pen, x: Floats, y: Floats) -> None:
     (line,) = ax.plot(x, y, lw=0.8, color=pen.colour, alpha=0.6)
-    if isinstance(reader.scale, Categories):
+    if reader.scale.latent:
         line.set(marker="x", linestyle="")
     style.key(line, "Observed")

@@ -4,7 +4,6 @@ import numpy as np
 
 from roccvx.arrays import Floats
 from roccvx.paths.path import FPR, TPR, Path
-from roccvx.paths.polyline import Polyline
 
 _TAIL = np.geomspace(1e-12, 0.05, 430)
 
@@ -23,7 +22,7 @@ def positions(path: Path) -> Floats:
     breaks = path.breaks
     reached = np.concatenate([path.reach(mix, LEVELS)[0] for mix in (FPR, TPR)])
     found = [reached, breaks if breaks.size <= _EVERY_BREAK else breaks[[0, -1]]]
-    if isinstance(path, Polyline):
+    if not path.has_slopes:
         found += [np.floor(reached), np.ceil(reached)]
     return np.unique(np.concatenate(found))
 

@@ -37,14 +37,14 @@ def plan_block(plan: "Plan", criterion: Criterion, score: str) -> Block:
         f"{p:,} positive, {n:,} negative"
         for p, n in zip(plan.n_positive, plan.n_negative, strict=True)
     )
-    lost = "the rate that it maximises" if np.isnan(plan.gain_width).all() else words.figure
+    lost = "in the rate that it maximises" if np.isnan(plan.gain_width).all() else words.figure
     return Block.of(
         f"How sure would a study be of the best threshold for {score}?",
         [*columns],
         dict(zip(sizes, zip(*cells, strict=True), strict=True)),
         f"The median widths of the {percent(plan.confidence_level)} intervals in {plan.n_studies} "
         "studies of each size, simulated from the pilot's fitted curve. Regret is how far a "
-        f"study's rule falls short of the best, on average; its measure: {lost}.",
+        f"study's rule falls short of the best, on average ({lost}).",
     )
 
 

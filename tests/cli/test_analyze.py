@@ -187,12 +187,21 @@ def test_the_textbook_intervals_are_offered(cli, study):
 
 @pytest.mark.parametrize(
     ("line", "more"),
-    [(CRP, []), ("auc study.csv --label ill --score crp iron", ["roccvx.curve"])],
+    [(CRP, []), ("auc study.csv --label ill --score crp iron", ["numba", "roccvx.curve"])],
 )
 def test_a_small_file_loads_no_library_that_it_can_do_without(cli, study, line, more):
     code = f"import sys; from roccvx.cli import main; main({line.split()}); print(*sys.modules)"
     run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
-    heavy = {"matplotlib", "jinja2", "pandas", "tqdm", "cvxpy", "numba", "scipy.stats", *more}
+    heavy = {
+        "matplotlib",
+        "jinja2",
+        "pandas",
+        "tqdm",
+        "cvxpy",
+        "scipy.optimize",
+        "scipy.stats",
+        *more,
+    }
     assert "AUC" in run.stdout and not heavy & set(run.stdout.split())
 
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from pathlib import Path
 
 import numpy as np
@@ -130,3 +131,10 @@ def test_a_pilot_gives_both_plans(cli, study):
     curve = roccvx.fit(study["ill"], study["crp"], method="binormal")
     assert result["plan"] == curve.plan(roccvx.Youden(), 60, 30, rng=0).to_dict()
     assert result["sample_size"]["auc"] == pytest.approx(roccvx.auc(study["ill"], study["crp"]))
+
+
+def test_the_worked_rule_out_report(cli, shared_data):
+    line = f"analyze {shlex.quote(str(shared_data / 'etzioni_psa.csv'))} --label cancer"
+    words = cli(f"{line} --score neg_log_ratio --min-sensitivity 0.9 --resamples 50")
+    assert "Sensitivity 52/56 0.929 0.827 to 0.980" in " ".join(words.split())
+    assert "0.900 to 0.900" not in words

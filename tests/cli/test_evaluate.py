@@ -30,7 +30,9 @@ def test_each_threshold_gets_its_counts_and_exact_intervals(cli, study):
         assert result["performance"]["observed"] == expected
         tp, low, high = expected["tp"], *binomtest(expected["tp"], 40).proportion_ci()
         assert f"Rule: positive if crp >= {threshold:g} " in words
-        assert f"Sensitivity {tp}/40 {tp / 40:.3f} {low:.3f} to {high:.3f}" in words or tp > 38
+        sensitivity = result["performance"]["sensitivity"]
+        assert (sensitivity["low"], sensitivity["high"]) == pytest.approx((low, high))
+        assert f"Sensitivity {tp}/40 {tp / 40:.3f}" in words
         assert f"Positive predictive value {tp}/{tp + expected['fp']} " in words
     assert "chosen" not in words and "new cases" not in words
 

@@ -40,6 +40,7 @@ def test_every_saved_figure_is_kept(cli, name):
 def test_ratings_in_words_decide_as_they_did(cli):
     opened("ratings")
     assert decisions(cli, "grade\nclear\nlikely\ncertain\n") == [False, False, True]
+    assert "ratings in words" in cli.refusal("evaluate new.csv --label ill --rule rule.json")
 
 
 def test_percentages_and_direction_decide_as_they_did(cli):

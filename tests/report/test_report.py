@@ -151,6 +151,21 @@ def test_each_method_is_described(method, phrase, titles, read):
     assert ("Model selection" in titles(section)) == (len(curve.components) > 1)
 
 
+def test_the_methods_say_how_each_interval_was_made_and_which_rows_were_left_out(read):
+    labels, scores = np.repeat([0, 1, 1], [80, 60, 2]), np.r_[*SCORES.values(), np.nan, np.nan]
+    curve = roccvx.fit(labels, scores, groups=np.arange(142) // 2, nan_policy="omit", method="hull")
+    boot = curve.bootstrap(30, rng=0, method="percentile")
+    text = read(Section("x", curve, roccvx.Youden(), boot)).partition(" Methods ")[2]
+    for phrase in (
+        "left out 2 rows",
+        "Clopper-Pearson",
+        "effective counts",
+        boot.description,
+        "out-of-bag",
+    ):
+        assert phrase in text
+
+
 def test_each_input_gets_the_figures_that_it_allows(titles):
     by_threshold = {
         "Criterion against threshold",

@@ -8,6 +8,7 @@ from sklearn.metrics import roc_curve
 import roccvx
 from roccvx import Bayes, EqualError, InputError, Target, Youden
 from roccvx.data.point_tables import read_points
+from roccvx.uncertainty.resampling import resampler
 from tests.samples import HANLEY, close
 
 TABLE = {"fpr": [0.5, 0.2, 0.08, 0.02], "tpr": [0.98, 0.9, 0.7, 0.4], "thresholds": [1, 2, 3, 4]}
@@ -175,6 +176,27 @@ def test_intervals_of_noisy_points_hold_the_truth_and_shrink_with_the_noise(coun
     assert 2 < widths[0] / widths[1] < 7
     with pytest.raises(InputError, match="measured apart"):
         boot.out_of_sample(Youden())
+
+
+@pytest.mark.parametrize("thresholded", [False, True])
+def test_replicates_without_sizes_have_the_noise_that_the_points_had(thresholded):
+    rates, thresholds = measured(size=300, trials=400)
+    curve = roccvx.fit_points(
+        **rates, thresholds=thresholds if thresholded else None, method=roccvx.RocSpline(knots=4)
+    )
+    cells = curve._cells
+    drawn = resampler(cells, curve._path).reweight(np.random.default_rng(0), 2000).rates
+    middle = abs(cells.u - 0.5) < 0.05
+    binomial = ndtr(0.75) * ndtr(-0.75) / 400
+    expected = binomial if thresholded else binomial / 2
+    assert drawn.var(1)[:, middle].mean() == pytest.approx(expected, rel=0.3)
+
+
+def test_replicates_of_noisy_points_keep_the_users_terms():
+    rates, thresholds = measured()
+    method = roccvx.RocSpline(constraints=lambda m: m.above(0.2, 0.8))
+    boot = roccvx.fit_points(**rates, thresholds=thresholds, method=method).bootstrap(10, rng=0)
+    assert boot.tpr_at(0.2).low >= 0.8 - 1e-6
 
 
 def test_without_sizes_points_that_show_no_noise_of_their_own_get_no_intervals():

@@ -16,6 +16,9 @@ from roccvx.errors import InputError
 _NEIGHBOURS = 5
 """A quadratic through this many points gives the residual of the middle one."""
 
+_OVERLAP = 2.63
+"""The sum of those residuals' squared autocorrelations over all lags, for evenly spaced points."""
+
 _BANDWIDTHS = 12
 
 _EXTREME = 0.005
@@ -72,6 +75,23 @@ def local_residuals(axis: Floats, values: Floats) -> Floats:
     contrasts = (window == points[:, None]) - np.einsum("nk,njk->nj", own, basis)
     contrasts /= np.maximum(np.linalg.norm(contrasts, axis=1, keepdims=True), 1e-12)
     return np.asarray((values[:, window] * contrasts).sum(2))
+
+
+def variance_function(residuals: Floats, shape: Floats) -> Floats:
+    """The variances ``a + b shape``, with a, b >= 0, that fit the squared residuals best.
+
+    With ``p (1 - p)`` as the shape, that spans constant noise and binomial noise.
+    """
+    from scipy.optimize import nnls
+
+    design = np.column_stack([np.ones(shape.size), shape])
+    return np.asarray(design @ nnls(design, residuals**2)[0] + 1e-30)
+
+
+def degrees_of_freedom(variances: Floats) -> Floats:
+    """Satterthwaite's, for the scale of variances that `local_residuals` gave, on the last axis."""
+    independent = variances.sum(-1, keepdims=True) ** 2 / (variances**2).sum(-1, keepdims=True)
+    return np.asarray(np.maximum(independent / _OVERLAP, 1))
 
 
 def autocorrelations(residuals: Floats) -> Floats:

@@ -19,7 +19,7 @@ from roccvx.data import scatter
 from roccvx.data.cases import CLASSES
 from roccvx.data.cumulative import from_top, per_cell
 from roccvx.data.points import MeasuredPoints
-from roccvx.data.sample import Counts, Design, Sample, Sizes
+from roccvx.data.sample import LEAST_WIDTH, Counts, Design, Sample, Sizes
 from roccvx.errors import InputError
 from roccvx.kernels.resampling import count_above
 from roccvx.paths.path import Path
@@ -173,42 +173,50 @@ class BinomialResampler(PointResampler):
 
 
 class ResidualResampler(PointResampler):
-    """The wild bootstrap: each point moves by its own residual times a random number.
+    """Noise of unknown size, which the residuals show.
 
-    The residuals come from local quadratics, so a fit that follows the noise does not hide it.
+    They come from local quadratics, so a fit that follows the noise does not hide it.
     """
 
     def __init__(self, cells: MeasuredPoints, path: Path) -> None:
         self.cells, self.rates = cells, cells.rates[..., 1:-1]
-        misfit = (self.rates - path.rates(np.arange(1.0, cells.scale.size)))[:, 0]
-        if self.rates.shape[2] <= scatter.FEW_POINTS:
-            cause = f"{self.rates.shape[2]} points are too few to show their noise"
-        elif not isinstance(path, Smooth):
-            cause = "only points about a smooth curve show their noise"
-        elif (
-            cells.monotone
-            and scatter.autocorrelations(misfit)[0] > _DEPENDENT / cells.scale.size**0.5
-        ):
-            cause = "these points err together, as thresholds on the same cases do"
-        else:
-            self.residuals = scatter.local_residuals(cells.u[1:-1], self.rates[:, 0])[:, None]
-            return
-        raise InputError(
-            f"the bootstrap needs the class sizes, since {cause}; pass n_negative and n_positive"
-        )
+        fitted = path.rates(np.arange(1.0, cells.scale.size))[:, 0]
+        _require_independent_noise(cells, path, self.rates[:, 0] - fitted)
+        self.residuals = scatter.local_residuals(cells.u[1:-1], self.rates[:, 0])
+        # Points in order of `u` err only across the curve: one rate up, and the other down.
+        self.directions = np.eye(2) if cells.scale.has_thresholds else np.array([[1.0], [-1.0]])
+        shapes = (fitted * (1 - fitted)).clip(LEAST_WIDTH)
+        if not cells.scale.has_thresholds:
+            shapes = 1 / (1 / shapes).sum(0, keepdims=True)
+        self.variances = np.stack(list(map(scatter.variance_function, self.residuals, shapes)))
 
     def reweight(self, rng: np.random.Generator, size: int) -> Counts:
-        """The noise's size is itself an estimate, so the multipliers are Student's t."""
-        n_points = self.rates.shape[2]
-        freedom = n_points / 2  # neighbouring residuals overlap
-        scales = np.sqrt(freedom / rng.chisquare(freedom, (size, 1)))
-        return self._moved(rng.standard_normal((size, n_points)) * scales)
+        """Normal noise of the fitted variance. That is an estimate, so it is drawn too."""
+        variances = self.variances[:, None]
+        freedom = scatter.degrees_of_freedom(variances)
+        scales = freedom / rng.chisquare(freedom, (len(variances), size, 1))
+        noise = rng.normal(0, np.sqrt(variances * scales))
+        return self._between_corners(self.rates + np.tensordot(self.directions, noise, 1))
 
     def resample(self, rng: np.random.Generator, size: int) -> Counts:
-        return self._moved(rng.choice([-1.0, 1.0], (size, self.rates.shape[2])))
+        """The wild bootstrap: each point moves by its own residual, with a random sign."""
+        signs = rng.choice([-1.0, 1.0], (size, self.rates.shape[2]))
+        return self._between_corners(self.rates + self.residuals[:, None] * signs)
 
-    def _moved(self, multipliers: Floats) -> Counts:
-        return self._between_corners(self.rates + self.residuals * multipliers)
+
+def _require_independent_noise(cells: MeasuredPoints, path: Path, misfit: Floats) -> None:
+    """misfit : shape (2, n_points), the observed rates less the fitted ones"""
+    if (n_points := misfit.shape[1]) <= scatter.FEW_POINTS:
+        cause = f"{n_points} points are too few to show their noise"
+    elif not isinstance(path, Smooth):
+        cause = "only points about a smooth curve show their noise"
+    elif cells.monotone and scatter.autocorrelations(misfit)[0] > _DEPENDENT / n_points**0.5:
+        cause = "these points err together, as thresholds on the same cases do"
+    else:
+        return
+    raise InputError(
+        f"the bootstrap needs the class sizes, since {cause}; pass n_negative and n_positive"
+    )
 
 
 def draw_above(copies: Numbers, rng: np.random.Generator, above: Numbers) -> None:

@@ -19,7 +19,7 @@ from roccvx.selection.fitter import Draw, Fitter, Wrapper
 class Undersmoothed(Wrapper):
     """A blend whose replicates are one cubic spline with twice as many coefficients.
 
-    Cross-validation accepts a bias as large as the noise, and refitting the blend would not show it.
+    Cross-validation accepts a bias as large as the noise, which refitting the blend would hide.
     """
 
     def __init__(self, blend: Fitter, sample: Sample, fit: Callable[[Floats], Fitter]) -> None:

@@ -15,7 +15,7 @@ import roccvx
 from experiments.scenarios import EVERY, Scenario
 from experiments.study import seeded, study
 
-SCENARIOS = "normal", "unequal", "energy"
+SCENARIOS = "normal", "energy", "two controls"
 RESAMPLES = 199
 TARGET_FPR = 0.1
 CRITERIA = {

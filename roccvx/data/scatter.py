@@ -77,6 +77,22 @@ def local_residuals(axis: Floats, values: Floats) -> Floats:
     return np.asarray((values[:, window] * contrasts).sum(2))
 
 
+def is_independent(axis: Floats, values: Floats) -> bool:
+    """Whether enough points show that their errors are independent, by a variance-ratio test.
+
+    Independent errors look as large among distant points as among neighbours. Those of thresholds
+    on the same cases add up, so their variance grows in proportion to the distance. A list of every
+    threshold shows itself apart from that: it is a staircase, whose steps move one rate alone.
+    """
+    stride = max(3, round(np.sqrt(axis.size) / 1.5))
+    flat = (np.diff(values) == 0) & (values[:, 1:] % 1 > 0)
+    if axis.size < stride * _NEIGHBOURS or flat.any(0).mean() > 1 / 3:
+        return False
+    parts = (slice(first, None, stride) for first in range(stride))
+    far = sum((local_residuals(axis[part], values[:, part]) ** 2).sum() for part in parts)
+    return bool(far < np.cbrt(stride) * (local_residuals(axis, values) ** 2).sum())
+
+
 def variance_function(residuals: Floats, shape: Floats) -> Floats:
     """The variances ``a + b shape``, with a, b >= 0, that fit the squared residuals best.
 

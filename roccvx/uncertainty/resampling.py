@@ -31,9 +31,6 @@ _PICKS_PER_BINOMIAL = 20
 _FEW_ITEMS = 100
 """Up to here binomial draws take milliseconds, so no kernel is worth loading in their place."""
 
-_DEPENDENT = 2.0
-"""Monotone points whose residuals' autocorrelation passes this many standard errors share cases."""
-
 
 class Resampler(ABC):
     """Draws batches of `size` replicates of one sample, on that sample's cells."""
@@ -180,8 +177,8 @@ class ResidualResampler(PointResampler):
 
     def __init__(self, cells: MeasuredPoints, path: Path) -> None:
         self.cells, self.rates = cells, cells.rates[..., 1:-1]
+        _require_independent_noise(cells, path)
         fitted = path.rates(np.arange(1.0, cells.scale.size))[:, 0]
-        _require_independent_noise(cells, path, self.rates[:, 0] - fitted)
         self.residuals = scatter.local_residuals(cells.u[1:-1], self.rates[:, 0])
         # Points in order of `u` err only across the curve: one rate up, and the other down.
         self.directions = np.eye(2) if cells.scale.has_thresholds else np.array([[1.0], [-1.0]])
@@ -204,14 +201,13 @@ class ResidualResampler(PointResampler):
         return self._between_corners(self.rates + self.residuals[:, None] * signs)
 
 
-def _require_independent_noise(cells: MeasuredPoints, path: Path, misfit: Floats) -> None:
-    """misfit : shape (2, n_points), the observed rates less the fitted ones"""
-    if (n_points := misfit.shape[1]) <= scatter.FEW_POINTS:
+def _require_independent_noise(cells: MeasuredPoints, path: Path) -> None:
+    if (n_points := cells.scale.size - 1) <= scatter.FEW_POINTS:
         cause = f"{n_points} points are too few to show their noise"
     elif not isinstance(path, Smooth):
         cause = "only points about a smooth curve show their noise"
-    elif cells.monotone and scatter.autocorrelations(misfit)[0] > _DEPENDENT / n_points**0.5:
-        cause = "these points err together, as thresholds on the same cases do"
+    elif cells.monotone and not scatter.is_independent(cells.u[1:-1], cells.rates[:, 0, 1:-1]):
+        cause = "these points may err together, as thresholds on the same cases do"
     else:
         return
     raise InputError(

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import boxcox, ndtri
 
 from roccvx.arrays import Floats
-from roccvx.data import urns
+from roccvx.data import cumulative
 from roccvx.data.sample import Sample
 from roccvx.data.scales import Edges
 
@@ -55,7 +55,7 @@ def box_cox(sample: Sample, position: Floats) -> Floats:
     edges = score(sample, np.arange(sample.u.size, dtype=np.float64))
     median = np.interp((1 + sample.u[1]) / 2, sample.u, edges)  # of what lies past the least score
     middles = (edges[:-1] + edges[1:]) / 2 / max(median, 1e-60) + _OFFSET
-    shares = urns.per_cell(sample.rates[:, 0]).clip(0)
+    shares = cumulative.per_cell(sample.rates[:, 0]).clip(0)
     values = boxcox(middles, _POWERS[:, None])
     variances = ((values[:, None] - (values @ shares.T)[..., None]) ** 2 * shares).sum(2)
     fit = _POWERS * (shares @ np.log(middles)).sum() - np.log(variances + 1e-12).sum(1) / 2
@@ -79,7 +79,7 @@ def johnson(sample: Sample, position: Floats) -> Floats:
     values = np.vstack([*bounded, *tailed])
     low, span = values[:, :1], values[:, -1:] - values[:, :1]
     widths, middles = np.diff(values[:, ::2]) / span, (values[:, 1::2] - low) / span
-    shares = urns.per_cell(sample.rates[:, 0]).clip(0)
+    shares = cumulative.per_cell(sample.rates[:, 0]).clip(0)
     squares = (middles[:, None] - (middles @ shares.T)[..., None]) ** 2 + widths[:, None] ** 2 / 12
     variances = (squares * shares).sum(2)
     fit = np.log(widths.clip(1e-300)) @ shares.sum(0) - np.log(variances + 1e-300).sum(1) / 2

@@ -19,6 +19,7 @@ from roccvx.selection.fitter import Component, Fitter
 from roccvx.selection.knots import Knots
 from roccvx.selection.losses import label_loss
 from roccvx.selection.splines import Nonparametric, Projected, Spline, cross_validated
+from roccvx.selection.undersmoothed import Undersmoothed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -115,6 +116,11 @@ class RocSpline(Method):
         )
         if sample.counted and self.loss is None:
             blend = Nonparametric(blend, sample)
+        elif not sample.counted and not knots.are_interpolated(sample):
+            cubic = partial(problem, u, terms=Terms(), loss=self.loss, concave=False)
+            blend = Undersmoothed(
+                blend, sample, lambda at: Spline(cubic(ISplines(at, 3)).fit(sample), "", describe)
+            )
         if self.concave:
             return Projected(blend, sample, partial(alone, "edges", knots.at_edges(u), None))
         return Constrained(blend, sample, terms)

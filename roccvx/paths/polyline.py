@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from roccvx.arrays import Bools, Floats, Ints, Numbers
-from roccvx.data import urns
+from roccvx.data import cumulative
 from roccvx.kernels.paths import lift_to_hull, trapezoids
 from roccvx.paths.path import ROUNDING, Objective, Path, pick
 
@@ -59,7 +59,7 @@ class Polyline(Path):
 
     def swept(self, position: Numbers) -> Floats:
         fpr, tpr = self.vertices
-        whole = urns.from_top(urns.per_cell(fpr) * (tpr[:, :-1] + tpr[:, 1:]) / 2)
+        whole = cumulative.from_top(cumulative.per_cell(fpr) * (tpr[:, :-1] + tpr[:, 1:]) / 2)
         here, end = self.rates(position), self._sides(position)[1]
         rest = (here[0] - end[0]) * (here[1] + end[1]) / 2
         return np.asarray(pick(whole, self._cell(position) + 1) + rest)
@@ -67,7 +67,7 @@ class Polyline(Path):
     def quadrature(self) -> tuple[Floats, Floats]:
         """Each step counts at its far end, since no rule lies inside it."""
         vertices = self.vertices
-        return vertices[..., :-1], urns.per_cell(vertices[1])
+        return vertices[..., :-1], cumulative.per_cell(vertices[1])
 
     def argmax(self, objective: Objective) -> Floats:
         """Every vertex is tried, since no rule lies between two of them."""

@@ -7,7 +7,7 @@ from functools import cache, reduce
 import numpy as np
 
 from roccvx.arrays import Bools, Floats, Ints, Numbers
-from roccvx.data import urns
+from roccvx.data import cumulative
 from roccvx.paths.path import ROUNDING, Objective, Path, pick
 from roccvx.paths.roots import descend, sign_changes
 
@@ -46,7 +46,7 @@ class Smooth(Path):
         pieces = np.zeros((len(flows) + 1, *flows.shape[1:-1], breaks.size))
         drops = pieces[1:, ..., :-1]
         np.divide(flows, -np.arange(1.0, len(pieces))[:, None, None, None], out=drops)
-        pieces[0] = urns.from_top(np.maximum(-drops.sum(0), 0))
+        pieces[0] = cumulative.from_top(np.maximum(-drops.sum(0), 0))
         pieces /= pieces[0, ..., :1].copy()
         return cls(breaks, pieces)
 
@@ -79,7 +79,7 @@ class Smooth(Path):
         index, x = self._piece(position)
         powers = np.arange(len(self.pieces))[:, None, None, None]
         passed = _under(pick(self.pieces, index) * x**powers)
-        return np.asarray(pick(urns.from_top(_under(self.pieces)), index) - passed)
+        return np.asarray(pick(cumulative.from_top(_under(self.pieces)), index) - passed)
 
     def quadrature(self) -> tuple[Floats, Floats]:
         weights = np.polynomial.legendre.leggauss(_QUADRATURE_POINTS)[1] / 2

@@ -59,6 +59,8 @@ def for_roc(sample: Sample, axis: Floats, degree: int | None) -> Iterator[Candid
     edges = np.arange(axis.size, dtype=np.float64)
     transforms = [axes.box_cox] * axes.has_scores(sample) + [axes.tails] * sample.counted
     even_in = {transform.__name__: transform(sample, edges) for transform in transforms}
+    if not sample.counted:
+        even_in["points"] = _spread(axis)
     yield from (("rank", ISplines(np.zeros(0), d)) for d in ([degree] if degree else (2, 3, 4, 5)))
     yield from _with_knots(sample, axis, even_in, [degree] if degree else (2, 3))
 
@@ -81,6 +83,11 @@ def by_rank(sample: Sample, count: int) -> Floats:
 def evenly(count: int) -> Floats:
     """The values that divide [0, 1] into ``count + 1`` equal parts."""
     return np.arange(1, count + 1) / (count + 1)
+
+
+def among_points(axis: Floats, count: int) -> Floats:
+    """Knots that follow both the length of the curve and the crowding of its points."""
+    return _distinct(np.interp(evenly(count), _spread(axis), axis), _EMPTY)
 
 
 def at_edges(axis: Floats) -> Floats:
@@ -107,6 +114,10 @@ def _with_knots(
         for name, (levels, transform) in wanted.items():
             knots = _snapped(levels, transform, axis)
             yield from ((name, ISplines(knots, degree)) for degree in degrees)
+
+
+def _spread(axis: Floats) -> Floats:
+    return np.asarray((axis + np.linspace(0, 1, axis.size)) / 2)
 
 
 def _snapped(levels: Floats, transform: Floats, axis: Floats) -> Floats:

@@ -1,7 +1,7 @@
 """The ways to make a replicate of a fit: the default, and the plain percentile bootstrap."""
 
 from functools import cache, partial
-from typing import ClassVar
+from typing import ClassVar, cast
 
 import numpy as np
 
@@ -150,11 +150,13 @@ class Measured(Percentile):
 
     description = (
         "Intervals are percentiles of the estimates from {count} curves, each fitted to points "
-        "that were drawn again from their {units}."
+        "that were drawn again from their {units}. A cross-validated spline was given twice its "
+        "coefficients, so that the intervals allow for its bias."
     )
 
     def curves(self, sampling: np.random.Generator, rng: np.random.Generator, unseen: Numbers) -> Path:
-        return self.fitter.refit(self.resampler.reweight(sampling, unseen.shape[2]))
+        batch = self.resampler.reweight(sampling, unseen.shape[2])
+        return self.fitter.replicate(batch, lambda *_: cast(Smooth, self.fitter.refit(batch)))
 
 
 def scheme(name: str, method: Method, fitter: Fitter, cells: Sample) -> Percentile:

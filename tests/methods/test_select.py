@@ -7,7 +7,7 @@ from sklearn.model_selection import GroupKFold, KFold, RepeatedStratifiedKFold, 
 
 import roccvx
 from roccvx import InputError, RocSpline, Select, Target, Youden
-from roccvx.data import scores, urns
+from roccvx.data import cumulative, scores
 from roccvx.data.cases import read_cases
 from tests.samples import GRID, HANLEY, assert_is_a_roc_curve, close, gaussian, quantiles
 
@@ -19,7 +19,7 @@ def held_out(y, values, count, **options):
     sample = scores.from_cases(read_cases(y, values, **options))
     train, held = sample.folds(count)
     assert train.above + held.above == close(sample.above.repeat(count, axis=1))
-    return urns.per_cell(held.above)
+    return cumulative.per_cell(held.above)
 
 
 def test_folds_are_stratified_and_hold_each_case_out_once():

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial import ConvexHull
 
-from roccvx.data.urns import from_top
+from roccvx.data.cumulative import from_top
 from roccvx.paths.basis import RisingBasis, even_cubics
 from roccvx.paths.polyline import Polyline
 from roccvx.paths.smooth import Smooth, mixture, probes, through

@@ -21,7 +21,7 @@ from roccvx.selection.constrained import Constrained
 from roccvx.selection.fitter import Component, Fitter
 from roccvx.selection.knots import Knots
 from roccvx.selection.losses import at_edges, cell_loss
-from roccvx.selection.splines import Nonparametric, Projected, Spline, cross_validated
+from roccvx.selection.splines import Nonparametric, Projected, Spline, blended
 
 SPIKE, SPIKE_SHARE = 4.0, 0.03
 """A block of ties that is this many times as dense as its neighbours, and holds this share of the
@@ -44,14 +44,14 @@ class DensitySpline(Method):
     Parameters
     ----------
     degree : int from 0 to 5, optional
-        The density's or, if it is log-concave, its logarithm's. By default cross-validated with the
-        knots, and 3 if they are given.
+        The density's or, if it is log-concave, its logarithm's. By default 3 if the knots are
+        given, and otherwise both 2 and 3.
     knots : int or array, optional
         How many interior knots, at even quantiles, or the scores at which they lie. By default
-        their number and placement are cross-validated.
+        candidates are blended by their expected loss.
     shape : {"decreasing", "unimodal", "log_concave"}, optional
         What each density must be, at every score. Without `knots`, the result is the spline of that
-        shape which is nearest to the cross-validated density.
+        shape which is nearest to the blend.
     loss : callable, optional
         A convex CVXPY function of the residuals, in place of their sum of squares. They are those
         of the bins, pooled to five cases each, in standard errors.
@@ -161,7 +161,7 @@ class DensitySpline(Method):
     def _blend(self, sample: Sample, name: str, axis: Floats) -> Fitter:
         order = None if self.degree is None else self.degree + 1
         terms, atoms = Terms(solver=self.solver), self._atoms(sample, axis)
-        return cross_validated(
+        return blended(
             sample,
             axis,
             knots.for_density(sample, axis, name, order),
@@ -169,7 +169,7 @@ class DensitySpline(Method):
             partial(_component, sample, axis, None),
             cell_loss,
             degree=order,
-            akaike=False,
+            free_splines=len(sample.above),
         )
 
     def _atoms(self, sample: Sample, axis: Floats) -> Ints:

@@ -18,8 +18,8 @@ from roccvx.selection.constrained import Constrained
 from roccvx.selection.fitter import Component, Fitter
 from roccvx.selection.knots import Knots
 from roccvx.selection.losses import label_loss
-from roccvx.selection.splines import Nonparametric, Projected, Spline, cross_validated
 from roccvx.selection.undersmoothed import Undersmoothed
+from roccvx.selection.splines import Nonparametric, Projected, Spline, blended
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,13 +29,13 @@ class RocSpline(Method):
     Parameters
     ----------
     degree : int from 1 to 5, optional
-        By default cross-validated with the knots, and 3 if they are given.
+        By default 3, but for polynomials among the candidates.
     knots : int or array, optional
-        How many interior knots (0 gives a polynomial), or where they lie in `u`. By default their
-        number and placement are cross-validated, and for scores `u` is lightly smoothed.
+        How many interior knots (0 gives a polynomial), or where they lie in `u`. By default
+        candidates are blended by their expected loss, and for scores `u` is lightly smoothed.
     concave : bool
         Whether the curve must be concave. Without `knots`, the result is the concave spline that is
-        nearest to the cross-validated curve.
+        nearest to the blend.
     weighting : {"efficient", "equal"}
         Fit the increments between points, each weighted by its precision, or the points themselves.
         Points that do not come from counted cases are always fitted themselves.
@@ -46,7 +46,7 @@ class RocSpline(Method):
         From a `Model` to a list of further constraints.
     penalty : callable, optional
         From a `Model` to a convex term that is added to its objective. Both hold in each fold and
-        replicate too. With cross-validated knots they act on the blend, not on its candidates.
+        replicate too. Without `knots` they act on the blend, not on its candidates.
     solver : str, optional
         A CVXPY solver for the fit to the sample itself.
 
@@ -104,7 +104,7 @@ class RocSpline(Method):
         # Concavity is declared for coordinates that sum to 2u, and a table is tested as it stands.
         scores = sample.kind == "scores" and axes.has_scores(sample)
         u = axes.smooth_u(sample) if scores and efficient and not self.concave else sample.u
-        blend: Fitter = cross_validated(
+        blend: Fitter = blended(
             sample,
             u,
             knots.for_roc(sample, u, self.degree),
@@ -112,7 +112,7 @@ class RocSpline(Method):
             describe,
             label_loss,
             degree=self.degree,
-            akaike=True,
+            free_splines=1,
         )
         if sample.counted and self.loss is None:
             blend = Nonparametric(blend, sample)

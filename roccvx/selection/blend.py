@@ -1,4 +1,4 @@
-"""The cross-validated blend of any fitters, which is a fitter too."""
+"""The weighted mean of any fitters, which is a fitter too."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -14,7 +14,7 @@ from roccvx.paths.path import Path
 from roccvx.paths.smooth import Smooth, mixture
 from roccvx.selection.constrained import Constrained
 from roccvx.selection.fitter import Component, Draw, Fitter
-from roccvx.selection.losses import Loss, label_loss, point_loss
+from roccvx.selection.losses import Loss, point_loss
 
 if TYPE_CHECKING:
     from roccvx.models.model import Model
@@ -24,43 +24,50 @@ Rule: TypeAlias = Literal["blend", "best"]
 FOLDS = 5
 
 TEMPERATURE = 2.0
-"""Weights are exp(-loss / this). At 1 they would be posterior odds; held-out losses are noisier."""
+"""Weights are exp(-loss / this). At 1 they would be posterior odds; estimated losses are noisier."""
 
 _CONTENDERS = 12.0
 """A candidate whose loss is this much over the least is not refitted to replicates."""
 
 
 class Blend(Fitter):
-    """Candidates weighted by their held-out loss.
+    """Candidates weighted by the loss that they can be expected to have on new data.
 
-    A batch is not cross-validated again. Each member weights the candidates by its own in-sample
-    loss, plus the optimism that cross-validation measured for the candidate on the whole sample.
-    Where theory also gives that optimism, as `akaike`, it counts thrice: the folds' is noisy.
+    That is their loss in sample plus their `optimism`, of shape (candidates,). Each member of a
+    batch weights them again by its own loss in sample, and the same optimism.
     """
 
     def __init__(
         self,
         fitters: Sequence[Fitter],
         sample: Sample,
-        folds: Any = FOLDS,
+        loss: Loss,
+        optimism: Floats,
         rule: Rule = "blend",
-        loss: Loss = label_loss,
-        akaike: Floats | None = None,
     ) -> None:
         self.fitters, self.sample, self.rule = fitters, sample, rule
-        self.loss = loss if sample.counted else point_loss
+        self.loss, self.optimism = loss, optimism
+        self.losses = _in_sample(fitters, sample, loss) + optimism
+        self.weights = self._weights(self.losses[:, None])
+        self.path = _mixed([f.path for f in fitters], self.weights)
+
+    @classmethod
+    def cross_validated(
+        cls,
+        fitters: Sequence[Fitter],
+        sample: Sample,
+        loss: Loss,
+        folds: Any = FOLDS,
+        rule: Rule = "blend",
+    ) -> "Blend":
+        """The blend whose optimism is measured on a number of folds, or those of a splitter."""
+        loss = loss if sample.counted else point_loss
         train, held = sample.folds(folds) if isinstance(folds, int) else scores.split(sample, folds)
         # A splitter may hold each case out several times, or only some cases once.
         coverage = held.above[..., 0].sum() / sample.above[..., 0].sum() if sample.counted else 1
-        self.losses = np.array([self.loss(f.refit(train), held, sample).sum() for f in fitters])
-        self.losses /= coverage or 1
-        fitted = np.array([self.loss(f.path, sample, sample)[0] for f in fitters])
-        self.optimism = self.losses - fitted if coverage else -fitted
-        if akaike is not None and sample.counted and coverage:
-            self.optimism = (self.optimism + 3 * akaike) / 4
-            self.losses = fitted + self.optimism
-        self.weights = self._weights(self.losses[:, None])
-        self.path = _mixed([f.path for f in fitters], self.weights)
+        held_out = np.array([loss(fitter.refit(train), held, sample).sum() for fitter in fitters])
+        optimism = held_out / (coverage or 1) - _in_sample(fitters, sample, loss)
+        return cls(fitters, sample, loss, optimism, rule)
 
     @property
     def components(self) -> list[Component]:
@@ -114,6 +121,10 @@ def blend_weights(losses: Floats, axis: int) -> Floats:
     """Weights that fall with the loss, and sum to one along the candidates' axis."""
     weights = np.exp((losses.min(axis, keepdims=True) - losses) / TEMPERATURE)
     return np.asarray(weights / weights.sum(axis, keepdims=True))
+
+
+def _in_sample(fitters: Sequence[Fitter], sample: Sample, loss: Loss) -> Floats:
+    return np.array([loss(fitter.path, sample, sample)[0] for fitter in fitters])
 
 
 def _mixed(paths: Sequence[Path], weights: Floats) -> Path:

@@ -42,8 +42,8 @@ class Component:
     parameters : float
         The degrees of freedom that the fit uses.
     loss : float or None
-        The held-out loss; for a penalised spline, minus twice the log evidence. That of log
-        densities is shifted to give them their share of the default.
+        The loss to expect on new data, by Akaike's criterion or by cross-validation; for a
+        penalised spline, minus twice the log evidence.
     weight : float
         Its share of the curve.
     """

@@ -1,6 +1,7 @@
 """The user's knots, and the candidates that stand in for them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from itertools import product
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -20,7 +21,7 @@ Candidate: TypeAlias = tuple[str, ISplines]
 
 MOST_KNOTS = 200
 
-COUNTS = 1, 2, 3, 4, 6, 8, 10, 14, 19, 26, 35
+_COUNTS = 1, 2, 3, 4, 6, 8, 10, 14, 19, 26, 35
 
 FEW_CELLS = 14
 
@@ -62,15 +63,18 @@ def for_roc(sample: Sample, axis: Floats, degree: int | None) -> Iterator[Candid
     if not sample.counted:
         even_in["points"] = _spread(axis)
     yield from (("rank", ISplines(np.zeros(0), d)) for d in ([degree] if degree else (2, 3, 4, 5)))
-    yield from _with_knots(sample, axis, even_in, [degree] if degree else (2, 3))
+    for count in _counts(sample):
+        yield "rank", ISplines(_snapped(by_rank(sample, count), sample.u, axis), degree or 3)
+        for name, transform in even_in.items():
+            yield name, ISplines(_snapped(evenly(count), transform, axis), degree or 3)
 
 
 def for_density(sample: Sample, axis: Floats, name: str, order: int | None) -> Iterator[Candidate]:
-    """Knots that are even on the density's own axis, in the ranks, or in the classes' tails."""
-    orders = [order] if order else [3, 4]
+    """Knots that are even on the density's own axis, or in the classes' tails."""
     even_in = {name: axis, "tails": axes.tails(sample, np.arange(axis.size, dtype=np.float64))}
-    yield from ((name, ISplines(np.zeros(0), order)) for order in orders)
-    yield from _with_knots(sample, axis, even_in, orders)
+    for count, (placement, transform) in product([0, *_counts(sample)], even_in.items()):
+        knots = _snapped(evenly(count), transform, axis)
+        yield from ((placement, ISplines(knots, each)) for each in ([order] if order else (3, 4)))
 
 
 def by_rank(sample: Sample, count: int) -> Floats:
@@ -103,17 +107,10 @@ def are_interpolated(sample: Sample) -> bool:
     return few and bool((np.diff(sample.rates) <= 0).all())
 
 
-def _with_knots(
-    sample: Sample, axis: Floats, even_in: dict[str, Floats], degrees: Sequence[int]
-) -> Iterator[Candidate]:
-    """The greatest number of knots grows with the fifth root of the sample."""
+def _counts(sample: Sample) -> list[int]:
+    """The numbers of knots to try. The greatest grows with the fifth root of the sample."""
     most = min(max(10, 2 * sample.effective.sum() ** 0.2), sample.scale.size / 1.5)
-    for count in (count for count in COUNTS if count <= most):
-        wanted = {"rank": (by_rank(sample, count), sample.u)}
-        wanted |= {name: (evenly(count), transform) for name, transform in even_in.items()}
-        for name, (levels, transform) in wanted.items():
-            knots = _snapped(levels, transform, axis)
-            yield from ((name, ISplines(knots, degree)) for degree in degrees)
+    return [count for count in _COUNTS if count <= most]
 
 
 def _spread(axis: Floats) -> Floats:

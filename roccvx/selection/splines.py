@@ -1,4 +1,4 @@
-"""ROC and density splines as fitters: alone, cross-validated, or fitted to a smooth curve."""
+"""ROC and density splines as fitters: alone, blended, or fitted to a smooth curve."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -24,9 +24,9 @@ from roccvx.selection.losses import Loss, at_edges
 Describe: TypeAlias = Callable[[ISplines, int], Component]
 """From a basis and a number of coefficients to a method's component."""
 
-OPTIMISM = 1.1
-"""What each coefficient takes off the label's loss in sample. Akaike's figure is one, but choosing
-among many candidates flatters the winner further."""
+OPTIMISM = 1.4
+"""What each coefficient takes off the log loss in sample. Akaike's figure is one, but choosing among
+many candidates flatters the winner further: see Kim and Gu (2004), JRSS B 66, 337-356."""
 
 
 class Spline(Fitter):
@@ -82,7 +82,7 @@ class Projected(Wrapper):
         return self.sample.with_above(at_edges(curves, self.sample))
 
 
-def cross_validated(
+def blended(
     sample: Sample,
     axis: Floats,
     candidates: Iterable[Candidate],
@@ -91,9 +91,12 @@ def cross_validated(
     loss: Loss,
     *,
     degree: int | None,
-    akaike: bool,
+    free_splines: int,
 ) -> Blend:
     """The blend of the distinct candidates that the cells determine.
+
+    Counted cases choose by Akaike's criterion, in which each candidate has the coefficients of its
+    `free_splines`. Bare points have no likelihood, and are cross-validated.
 
     A few cells can be too coarse for any of those to reach the data. So they get one more, with
     knots at every edge and middle: the smoothest spline through the observed points.
@@ -106,5 +109,7 @@ def cross_validated(
     if sample.scale.size <= knots.FEW_CELLS or not found:
         found.append(("edges", declare(ISplines(knots.at_edges(axis), degree or 2))))
     fitters = [Spline(problem.fit(sample), name, describe) for name, problem in found]
+    if not sample.counted:
+        return Blend.cross_validated(fitters, sample, loss)
     sizes = np.minimum([problem.size for _, problem in found], float(sample.scale.size))
-    return Blend(fitters, sample, loss=loss, akaike=OPTIMISM * sizes if akaike else None)
+    return Blend(fitters, sample, loss, OPTIMISM * free_splines * sizes)

@@ -62,7 +62,7 @@ class Binormal(Method):
     serves = "scores", "histograms", "ratings"
     through_ties = True
 
-    def _prepare(self, sample: Sample) -> Fitter:
+    def fit(self, sample: Sample) -> Fitter:
         return BinormalFitter(sample)
 
 

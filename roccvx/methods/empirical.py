@@ -20,7 +20,7 @@ class Empirical(Method):
     def trace(self, batch: Counts) -> Polyline:
         return Polyline(batch.above)
 
-    def _prepare(self, sample: Sample) -> Fitter:
+    def fit(self, sample: Sample) -> Fitter:
         return _Tracer(self, sample)
 
 

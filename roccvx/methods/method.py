@@ -1,13 +1,12 @@
 """What every method is, and how one is found by its name."""
 
-from abc import ABC
+from abc import ABC, abstractmethod
 from importlib import import_module
 from typing import ClassVar
 
 from roccvx.data import checks
 from roccvx.data.sample import Kind, Sample
 from roccvx.errors import InputError
-from roccvx.models.terms import check_callable as check_callable
 from roccvx.selection.fitter import Fitter
 
 NAMES = {
@@ -71,6 +70,7 @@ class Method(ABC):
             raise InputError(f"method={self.name!r} cannot fit {sample.kind}; use 'roc_spline'")
         return self.fit(sample)
 
+    @abstractmethod
     def fit(self, sample: Sample) -> Fitter:
         """Fit the sample, and fix whatever its folds and resamples are to share.
 
@@ -84,7 +84,6 @@ class Method(ABC):
         Fitter
             The fit, which can be repeated on other counts.
         """
-        return self._prepare(sample)  # type: ignore[attr-defined, no-any-return]
 
 
 def named(method: object) -> Method:

@@ -29,7 +29,7 @@ from roccvx.models.readings import Read, Reading, block_diagonal, weighted_sums
 from roccvx.models.terms import Expression, Terms
 from roccvx.paths.basis import b_splines
 from roccvx.paths.path import Path
-from roccvx.paths.smooth import Smooth, probes
+from roccvx.paths.smooth import Smooth
 
 PIECES = 30
 """The multiplier has this many pieces, even in the cells. Its roughness penalty spreads a change
@@ -64,8 +64,8 @@ class Correction:
             "integral": read(Reading(self.grid.weights[None])) == 1,
         }
         if self.concave:
-            places = probes(self.grid.breaks, 2).T.ravel()
-            rises = read(Reading(np.diff(self.grid.at(places), axis=0), _relative))
+            every_other = np.eye(self.grid.nodes.size)[self.grid.nodes.argsort()[::2]]
+            rises = read(Reading(np.diff(every_other, axis=0), _relative))
             constraints["concave"] = cp.hstack([-rises[:, 0], rises[:, 1]]) >= -1e-9
         return constraints
 
@@ -107,5 +107,8 @@ def _relative(family: Multiplied, weights: Floats, c: Floats) -> tuple[Floats, F
 
     If the negatives' falls and the positives' rises then so does their ratio, and that is linear.
     """
-    root = np.sqrt((family.p[1] + 1e-200) / (family.p[0] + 1e-200)).clip(1e-3, 1e3)
+    order, logs = family.grid.nodes.argsort(), np.log(family.p + 1e-200)
+    rises = np.diff((logs[1] - logs[0])[:, order] / 2, prepend=0).clip(0, 0.5)
+    root = np.empty(rises.shape)
+    root[:, order] = np.exp(rises.cumsum(1) - rises.sum(1, keepdims=True) / 2).clip(1e-3, 1e3)
     return weighted_sums(replace(family, p=np.stack([1 / root, root])), weights, c)

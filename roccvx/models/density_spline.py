@@ -18,7 +18,7 @@ import numpy as np
 from scipy.optimize import isotonic_regression
 
 from roccvx.arrays import Floats, Ints
-from roccvx.data.sample import Sample
+from roccvx.data.sample import Counts, Sample
 from roccvx.models.least_squares import Intervals, LeastSquares
 from roccvx.models.program import Program
 from roccvx.models.readings import Read
@@ -27,7 +27,7 @@ from roccvx.paths.basis import ISplines
 from roccvx.solvers.many import Affine
 
 _LEAST_CASES = 5
-"""Bins are pooled to this many cases for the user's loss, as they are for a chi-squared test."""
+"""Bins are pooled to this many expected cases for the user's loss, as for a chi-squared test."""
 
 
 class DensityProblem(LeastSquares):
@@ -47,14 +47,20 @@ class DensityProblem(LeastSquares):
     def declare(self, c: Expression, read: Read) -> dict[str, Any]:
         return {"nonnegative": c >= 0, "integral": cp.sum(c, axis=0) == 1}
 
-    def residual_intervals(self) -> Intervals:
-        """The user's loss gets pooled bins: the median of counts that are mostly 0 says nothing."""
+    def residuals(self) -> tuple[Intervals, Counts]:
+        """The user's loss gets pooled bins: the median of counts that are mostly 0 says nothing.
+
+        They are pooled by a pilot fit, since pooling by their own counts would bias them.
+        """
+        sample = self.sample
         if self.loss is None:
-            return Intervals.cells(self.sample)
-        pooled = [_pooled(counts) for counts in self.sample.counts[:, 0]]
+            return Intervals.cells(sample), sample
+        pilot = DensityProblem(sample, self.axis, self.basis, Terms(), None, self.atoms).fit(sample)
+        expected = sample.holding(pilot.coefficients.clip(0) @ pilot.design.mT)
+        pooled = [_pooled(counts) for counts in expected.counts[:, 0]]
         most = max(map(len, pooled))
         edges = np.array([[0] * (most - len(row)) + row for row in pooled])
-        return Intervals(edges[:, :-1], edges[:, 1:])
+        return Intervals(edges[:, :-1], edges[:, 1:]), expected
 
     @property
     def shaped(self) -> bool:
@@ -122,11 +128,10 @@ def _mode(heights: Floats, spans: Floats) -> int:
 
 
 def _pooled(counts: Floats) -> list[int]:
-    """The edges of runs of bins that hold enough cases, and of the empty ones at either end."""
-    first, last = np.flatnonzero(counts)[[0, -1]].tolist()
-    below, edges = np.append(0, counts.cumsum()), [first]
-    least = min(_LEAST_CASES, below[-1] / _LEAST_CASES) - 1e-9
-    for edge in range(first + 1, last + 1):
+    """The edges of runs of bins that hold enough cases, or a tenth of a small class."""
+    below, edges = np.append(0, counts.cumsum()), [0]
+    least = min(_LEAST_CASES, below[-1] / 10)
+    for edge in range(1, counts.size):
         if min(below[edge] - below[edges[-1]], below[-1] - below[edge]) >= least:
             edges.append(edge)
-    return sorted({0, *edges, last + 1, counts.size})
+    return [*edges, counts.size]

@@ -18,12 +18,9 @@ from roccvx.paths.basis import ISplines
 from roccvx.solvers import reweighting
 from roccvx.solvers.many import Affine
 
-SCORING_STEPS = 2
-"""Each is a step of Fisher scoring towards the maximum of the multinomial likelihood."""
-
-FLOOR, FLOOR_CASES = 0.02, 10
-"""A share of each cell's width joins its fitted mass in the weights, so that a cell fitted as empty
-cannot dominate. It shrinks to the second figure's cases in all, or it would swamp low rates."""
+FLOOR_CASES = 2
+"""These cases, spread over the cells, join the fitted ones in the weights. A cell that is fitted as
+empty then cannot dominate."""
 
 _TIE_BREAK = 1e-7
 """A roughness penalty just large enough to decide what the data leaves open, for any solver.
@@ -83,7 +80,9 @@ class LeastSquares(ABC):
         self.sample, self.axis, self.basis, self.atoms = sample, axis, basis, atoms
         self.terms, self.loss, self.efficient = terms, loss, efficient and sample.counted
         self.size = basis.size + atoms.size
-        self.intervals = self.residual_intervals() if self.efficient else Intervals.points(sample)
+        self.intervals, self.expected = Intervals.points(sample), sample.with_above(sample.above)
+        if self.efficient:
+            self.intervals, self.expected = self.residuals()
         self.cumulative = np.hstack([basis(axis), np.arange(axis.size)[:, None] > atoms])
         self.design = self.cumulative[self.intervals.upper] - self.cumulative[self.intervals.lower]
         self.second_differences = np.zeros((basis.size - 1, self.size))
@@ -91,8 +90,8 @@ class LeastSquares(ABC):
         self.tie_break = _TIE_BREAK * (1e3 * sample.effective.mean() if self.efficient else 1)
 
     @abstractmethod
-    def residual_intervals(self) -> Intervals:
-        """Whose masses are compared, for counted cases under efficient weighting."""
+    def residuals(self) -> tuple[Intervals, Counts]:
+        """Whose masses are compared under efficient weighting, and a table to standardise them."""
 
     @abstractmethod
     def declare(self, c: Expression, read: Read) -> dict[str, Any]:
@@ -172,13 +171,12 @@ class LeastSquares(ABC):
             return batch.point_weights
         sizes = self.sample.effective[:, None, None]
         if self.loss is not None:
-            shares = (self.intervals.masses(self.target) * sizes + 0.5) / (sizes + 1)
+            shares = (self.intervals.masses(self.expected) * sizes + 0.5) / (sizes + 1)
             return np.asarray(sizes / (shares * (1 - shares)))
-        masses, widths = self.intervals.masses(batch), np.diff(self.axis + self.sample.u) / 2
-        floor, weights = np.minimum(FLOOR, FLOOR_CASES / sizes) * widths, sizes / widths
-        for _ in range(SCORING_STEPS):
-            weights = sizes / (self._by_squares(masses, weights).clip(0) @ self.design.mT + floor)
-        return np.asarray(weights)
+        # A pilot fit gives the variances, so the next is a step of Fisher scoring.
+        widths = np.diff(self.axis + self.sample.u) / 2
+        pilot = self._by_squares(self.intervals.masses(batch), sizes / widths).clip(0)
+        return np.asarray(sizes / (pilot @ self.design.mT + FLOOR_CASES / sizes * widths))
 
     def _solve(self, masses: Floats, weights: Floats) -> Floats:
         if self.loss is None:

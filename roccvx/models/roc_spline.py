@@ -18,7 +18,7 @@ import cvxpy as cp
 import numpy as np
 
 from roccvx.arrays import Floats
-from roccvx.data.sample import Sample
+from roccvx.data.sample import Counts, Sample
 from roccvx.models.least_squares import Intervals, LeastSquares
 from roccvx.models.readings import Read
 from roccvx.models.terms import Expression, Loss, Terms
@@ -49,9 +49,10 @@ class RocProblem(LeastSquares):
             constraints["concave"] = cp.hstack([-curvature[:, 0], curvature[:, 1]]) >= 0
         return constraints
 
-    def residual_intervals(self) -> Intervals:
-        """The user's loss gets the points. Most cells of a class are empty, so their median is."""
-        return Intervals.cells(self.sample) if self.loss is None else Intervals.points(self.sample)
+    def residuals(self) -> tuple[Intervals, Counts]:
+        """The user's loss gets the points. Most cells of a class are empty, and so is the median."""
+        compared = Intervals.cells if self.loss is None else Intervals.points
+        return compared(self.sample), self.sample
 
     @property
     def shaped(self) -> bool:

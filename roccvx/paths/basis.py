@@ -47,11 +47,6 @@ def b_splines(x: ArrayLike, knots: Floats, degree: int, derivative: int = 0) -> 
     )
 
 
-def even_cubics(x: ArrayLike, size: int) -> Floats:
-    """Cubic B-splines on even knots: coefficients on a line give a straight line."""
-    return _evaluated(np.arange(-3, size + 1) / (size - 3), np.eye(size), 3, x, 0)
-
-
 def _padded(knots: Floats, degree: int) -> Floats:
     return np.concatenate([np.zeros(degree + 1), knots, np.ones(degree + 1)])
 

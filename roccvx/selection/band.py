@@ -28,6 +28,9 @@ _MOST_DEVIANCE = 5.2**2
 
 _THREE_FIGURES = 4e-4
 
+_INSIDE = 0.98
+"""Rates are clipped to this share of the band, so that rounding leaves them in it."""
+
 _BISECTIONS = 50
 
 
@@ -44,22 +47,22 @@ class Checks(NamedTuple):
     least: Floats
     size: float
 
-    def missed(self, rates: Floats) -> Bools:
-        """Whether each rate is outside the band."""
+    def missed(self, rates: Floats, width: float = 1) -> Bools:
+        """Whether each rate is outside the band, or a share of its width."""
         hardest = np.where(rates < self.observed, self.most, self.least)
         miss = abs(rates - hardest)
-        near = miss <= _THREE_FIGURES * np.minimum(hardest, 1 - hardest) + 1e-12 * hardest
+        near = miss <= width * (_THREE_FIGURES * np.minimum(hardest, 1 - hardest) + 1e-12 * hardest)
         deviance = 2 * self.size * (_xlog(hardest, rates) + _xlog(1 - hardest, 1 - rates))
-        return np.asarray(~near & (deviance > _MOST_DEVIANCE) & (rates != self.observed))
+        return np.asarray(~near & (deviance > width**2 * _MOST_DEVIANCE) & (rates != self.observed))
 
     def clipped(self, rates: Floats) -> Floats:
         """The nearest rates in the band."""
-        missed = self.missed(rates)
+        missed = self.missed(rates, _INSIDE)
         few = Checks(*(field[missed] for field in self[:4]), self.size)  # type: ignore[call-arg]
         outside, inside = rates[missed], few.observed
         for _ in range(_BISECTIONS):
             middle = (outside + inside) / 2
-            out = few.missed(middle)
+            out = few.missed(middle, _INSIDE)
             outside, inside = np.where(out, middle, outside), np.where(out, inside, middle)
         clipped = rates.copy()
         clipped[missed] = inside

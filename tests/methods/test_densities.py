@@ -32,12 +32,22 @@ def integral(density, edges):
 )
 def test_a_density_is_nonnegative_with_integral_one_on_uneven_and_empty_bins(method):
     density = roccvx.fit_density(*UNEVEN, method=method)
-    assert density.pdf(np.linspace(-4, 11, 3001)).min() >= 0
+    best = int(np.argmax([part.weight for part in density.components]))
+    unclipped = density.model(best).pdf(np.linspace(-4, 11, 3001)).value
+    assert unclipped.min() > -1e-9
     assert integral(density, UNEVEN[1]) == close(1)
     assert density.cdf([-np.inf, -3, 10, 99]).tolist() == [0, 0, 1, 1]
     assert density.pdf([-3.01, 10.01]).tolist() == [0, 0]
     levels = np.linspace(0.01, 0.99, 9)
     assert density.cdf(density.quantile(levels)) == close(levels)
+
+
+def test_the_constraint_and_no_clipping_keeps_a_density_nonnegative():
+    model = roccvx.fit_density(*UNEVEN, method=DensitySpline(knots=3)).model()
+    heights = model.pdf(np.linspace(-3, 10, 200))
+    assert heights.value.min() > -1e-12
+    cp.Problem(cp.Minimize(model.objective), [model.constraints["integral"]]).solve()
+    assert heights.value.min() < -1e-3
 
 
 def test_the_pdf_is_the_derivative_of_the_cdf_and_of_the_model():

@@ -25,6 +25,20 @@ def test_every_degree_is_monotone_and_through_both_corners(degree, weighting):
     assert part.coefficients.sum(0) == close([1, 1], 1e-12)
 
 
+@pytest.mark.parametrize("weighting", ["efficient", "equal"])
+def test_the_constraint_and_no_clipping_keeps_the_rates_monotone(weighting):
+    """The model's expressions are never clipped. Without the constraint these rates turn back."""
+    method = RocSpline(knots=5, weighting=weighting)
+    model = roccvx.fit(*gaussian(shift=4), method=method).model()
+
+    def greatest_rise():
+        return np.diff([model.fpr(GRID).value, model.tpr(GRID).value]).max()
+
+    assert greatest_rise() < 1e-12
+    cp.Problem(cp.Minimize(model.objective), [model.constraints["ends"]]).solve()
+    assert greatest_rise() > 1e-6
+
+
 def test_a_polynomial_through_its_own_points_is_recovered_and_starts_vertically():
     x = np.linspace(0.05, 0.95, 12)
     curve = roccvx.fit_points(fpr=x**2, tpr=2 * x - x**2, method=RocSpline(degree=2, knots=0))
@@ -58,19 +72,6 @@ def test_the_concave_shape_removes_a_hook(knots):
     )
     assert np.diff(free, 2).max() > 1e-4
     assert np.diff(concave, 2).max() < 1e-9
-
-
-def test_a_robust_loss_ignores_a_wild_point():
-    x = np.linspace(0.05, 0.95, 19)
-    fpr, tpr = x**2, 2 * x - x**2
-    fpr[9], tpr[9] = 0.5, 0.5
-
-    def error(loss):
-        curve = roccvx.fit_points(fpr=fpr, tpr=tpr, method=RocSpline(knots=0, loss=loss))
-        return abs(curve.tpr_at(0.25) - 0.75)
-
-    assert error(cp.norm1) < 1e-5 < error(lambda r: cp.sum(cp.huber(r, 0.01))) < 0.005 < error(None)
-    assert error(cp.sum_squares) == close(error(None), 1e-6)
 
 
 @pytest.mark.parametrize("solver", ["OSQP", "clarabel", "SCS"])

@@ -71,6 +71,7 @@ def test_any_methods_can_compete_and_selections_can_nest():
         "hull",
         "ratio_spline",
         "roc_spline",
+        "steps",
     }
     threshold = curve.bootstrap(20, rng=0).operating_point(Youden()).threshold
     assert threshold.low < threshold.estimate < threshold.high

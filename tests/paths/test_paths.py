@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.spatial import ConvexHull
 
 from roccvx.data.cumulative import from_top
-from roccvx.paths.basis import RisingBasis, even_cubics
+from roccvx.paths.basis import ISplines
 from roccvx.paths.polyline import Polyline
 from roccvx.paths.smooth import Smooth, mixture, probes, through
 from tests.samples import GRID, close
@@ -24,7 +24,7 @@ def power_curves(*powers):
 
 @pytest.mark.parametrize("degree", range(1, 6))
 def test_each_rising_function_rises_from_0_to_1(degree):
-    basis = RisingBasis(np.array([0.2, 0.25, 0.7]), degree)
+    basis = ISplines(np.array([0.2, 0.25, 0.7]), degree)
     values = basis(GRID)
     assert values.shape == (GRID.size, 3 + degree)
     assert (values[0] == 0).all()
@@ -34,12 +34,11 @@ def test_each_rising_function_rises_from_0_to_1(degree):
     assert basis(x, 1) == close((basis(x + 1e-6) - basis(x - 1e-6)) / 2e-6, 1e-6)
 
 
-def test_a_straight_line_has_no_bends_and_a_parabola_positive_ones():
-    basis = RisingBasis(np.array([0.2, 0.7]), 3)
+def test_a_straight_line_has_no_second_differences_and_a_parabola_positive_ones():
+    basis = ISplines(np.array([0.2, 0.7]), 3)
     line, parabola = np.linalg.lstsq(basis(GRID), np.column_stack([GRID, GRID**2]))[0].T
-    assert basis.bends @ line == close(np.zeros(4))
-    assert (basis.bends @ parabola > 0).all()
-    assert np.diff(even_cubics(GRID, 9) @ np.arange(9), 2) == close(np.zeros(GRID.size - 2))
+    assert basis.second_differences @ line == close(np.zeros(4))
+    assert (basis.second_differences @ parabola > 0).all()
 
 
 def test_a_batch_of_polynomial_curves_answers_as_their_formulas_do():

@@ -1,1 +1,0 @@
-"""The optimisation problems, each declared once in CVXPY, and the ways to solve them."""

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from roccvx.data.sample import Counts, Sample
 from roccvx.methods.method import Method
 from roccvx.paths.polyline import Polyline

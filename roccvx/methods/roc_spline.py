@@ -18,8 +18,8 @@ from roccvx.selection.constrained import Constrained
 from roccvx.selection.fitter import Component, Fitter
 from roccvx.selection.knots import Knots
 from roccvx.selection.losses import label_loss
-from roccvx.selection.undersmoothed import Undersmoothed
 from roccvx.selection.splines import Nonparametric, Projected, Spline, blended
+from roccvx.selection.undersmoothed import Undersmoothed
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -51,7 +51,9 @@ class Percentile:
         """Each class's added cases under all scores, and those over them: shape (2, 2, size)."""
         return np.zeros((2, 2, size))
 
-    def curves(self, sampling: np.random.Generator, rng: np.random.Generator, unseen: Numbers) -> Path:
+    def curves(
+        self, sampling: np.random.Generator, rng: np.random.Generator, unseen: Numbers
+    ) -> Path:
         """A batch of replicates. `sampling` weights the cases, and `rng` draws all else."""
         return self.of_resamples(self.resampler.resample(sampling, unseen.shape[2]), rng)
 
@@ -80,7 +82,9 @@ class Observed(Percentile):
     def unseen(self, rng: np.random.Generator, size: int) -> Numbers:
         return _either_end(rng, rng.poisson(UNSEEN_CASES, (2, size)))
 
-    def curves(self, sampling: np.random.Generator, rng: np.random.Generator, unseen: Numbers) -> Path:
+    def curves(
+        self, sampling: np.random.Generator, rng: np.random.Generator, unseen: Numbers
+    ) -> Path:
         batch = self.resampler.resample(sampling, unseen.shape[2])
         return self.fitter.refit(_joined(batch, unseen))
 
@@ -121,7 +125,9 @@ class Bayesian(Observed):
             super().described(count).format(model=drawn if self._posteriors else "the model again")
         )
 
-    def curves(self, sampling: np.random.Generator, rng: np.random.Generator, unseen: Numbers) -> Path:
+    def curves(
+        self, sampling: np.random.Generator, rng: np.random.Generator, unseen: Numbers
+    ) -> Path:
         batch = self.resampler.reweight(sampling, unseen.shape[2])
         return self._replicate(batch, unseen, rng)
 
@@ -154,7 +160,9 @@ class Measured(Percentile):
         "coefficients, so that the intervals allow for its bias."
     )
 
-    def curves(self, sampling: np.random.Generator, rng: np.random.Generator, unseen: Numbers) -> Path:
+    def curves(
+        self, sampling: np.random.Generator, rng: np.random.Generator, unseen: Numbers
+    ) -> Path:
         batch = self.resampler.reweight(sampling, unseen.shape[2])
         return self.fitter.replicate(batch, lambda *_: cast(Smooth, self.fitter.refit(batch)))
 

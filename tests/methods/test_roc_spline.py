@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import roccvx
-from roccvx import InfeasibleError, RocSpline, Select, Youden
+from roccvx import InfeasibleError, RocSpline, Select
 from tests.samples import GRID, HANLEY, assert_is_a_roc_curve, close, gaussian, quantiles
 
 Y, SCORES = gaussian()

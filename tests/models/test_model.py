@@ -39,7 +39,9 @@ def test_the_models_solution_is_the_curve_and_a_changed_one_is_another(name):
     model = curve.model()
     assert model.problem.status == cp.OPTIMAL
     assert model.curve().tpr_at(GRID) == close(curve.tpr_at(GRID), 1e-9)
-    assert np.array([rate.value for rate in model.rates_at(X)]) == close(np.array(curve.rates_at(X)))
+    assert np.array([rate.value for rate in model.rates_at(X)]) == close(
+        np.array(curve.rates_at(X))
+    )
     assert np.exp(model.log_ratio(X).value) == pytest.approx(curve.likelihood_ratio(X), abs=1e-9)
 
     model.coefficients.value = None
@@ -86,7 +88,9 @@ def test_above_lifts_the_curve_to_a_point_and_leaves_it_alone_over_one(method):
     curve = roccvx.fit_ratings(**HANLEY, method=method)
     model = curve.model()
     assert solve(model, *model.above(0.1, 0.9)).curve().tpr_at(0.1) == close(0.9, 1e-5)
-    assert solve(model, *model.above([0.1, 0.3], [0.6, 0.8])).curve().auc() == close(curve.auc(), 1e-6)
+    assert solve(model, *model.above([0.1, 0.3], [0.6, 0.8])).curve().auc() == close(
+        curve.auc(), 1e-6
+    )
 
 
 def test_two_sites_can_share_their_negatives():

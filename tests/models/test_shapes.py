@@ -57,7 +57,9 @@ def test_both_classes_and_their_replicates_have_the_shape_and_meet_a_constraint(
 def test_the_mode_is_that_of_the_greater_mass_and_not_of_a_narrow_spike():
     counts = np.array([2, 70, 2, 3, 10, 30, 50, 60, 50, 30, 10])
     method = DensitySpline(degree=0, knots=np.arange(1, 11), shape="unimodal")
-    assert roccvx.fit_density(counts, range(12), method=method).pdf(np.arange(11) + 0.5).argmax() == 7
+    assert (
+        roccvx.fit_density(counts, range(12), method=method).pdf(np.arange(11) + 0.5).argmax() == 7
+    )
 
 
 def test_a_narrow_peak_and_open_bins_can_be_log_concave():

@@ -70,7 +70,9 @@ def test_no_constraints_change_nothing(method):
         for given in (None, lambda m: [], lambda m: [m.tpr(0.5) >= 0.1])
     )
     assert (empty.estimate, empty.low, empty.high) == (free.estimate, free.low, free.high)
-    assert (slack.estimate, slack.low, slack.high) == close((free.estimate, free.low, free.high), 1e-6)
+    assert (slack.estimate, slack.low, slack.high) == close(
+        (free.estimate, free.low, free.high), 1e-6
+    )
 
 
 @pytest.mark.parametrize("spline", [RatioSpline, RocSpline])
@@ -98,7 +100,10 @@ def test_a_penalty_draws_the_curve_and_its_replicates_as_it_does_the_open_proble
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"constraints": lambda m: [cp.square(m.tpr(0.5)) >= 0.5]}, r"^constraints\[0\] is not convex"),
+        (
+            {"constraints": lambda m: [cp.square(m.tpr(0.5)) >= 0.5]},
+            r"^constraints\[0\] is not convex",
+        ),
         ({"constraints": lambda m: [True]}, "gave a bool"),
         ({"constraints": lambda m: [m.loss <= 1]}, "cannot use model.loss"),
         ({"penalty": lambda m: -cp.square(m.tpr(0.5))}, "^penalty is not convex"),

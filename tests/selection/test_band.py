@@ -52,7 +52,9 @@ def test_with_unequal_classes_the_fitted_rate_is_the_observed_one():
 
 @pytest.mark.parametrize("method", SPLINES)
 def test_a_vast_table_is_followed_to_three_figures(method):
-    counts = np.array([[9, 1, 7, 0, 2, 1, 0, 3], [1, 4, 0, 0, 6, 2, 9, 1]]).repeat(3, axis=1) * 10**11
+    counts = (
+        np.array([[9, 1, 7, 0, 2, 1, 0, 3], [1, 4, 0, 0, 6, 2, 9, 1]]).repeat(3, axis=1) * 10**11
+    )
     table = {"negatives": counts[0], "positives": counts[1], "edges": range(25)}
     fitted, observed = (
         np.array(roccvx.fit_histograms(**table, method=m).rates_at(range(25)))

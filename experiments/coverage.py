@@ -1,4 +1,7 @@
-"""How often the default 95% intervals hold the population's best point, and the band its curve."""
+"""How often the default 95% intervals hold the population's best point, and the band its curve.
+
+It runs on the scenarios that played no part in the tuning.
+"""
 
 import itertools
 
@@ -7,15 +10,19 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 import roccvx
-from experiments.scenarios import EVERY, SETS
-from experiments.study import seeded, study
+from experiments.questions import QUESTIONS
+from experiments.scenarios import EVERY, FRESH, ROUGH_UNSEEN, UNSEEN
+from experiments.study import geometric_mean, seeded, study
 
+CONFIRMING = {"unseen": UNSEEN, "fresh": FRESH, "rough unseen": ROUGH_UNSEEN}
 SIZES = (60, 60), (300, 300), (900, 100), (10_000, 10_000)
 SLOPES = 1, 4
-FIGURES = "threshold", "fpr", "tpr", "gain"
 
-RESAMPLES = 240
+RESAMPLES = 199
 """Far fewer than the default, which makes the ends a little noisier and the study affordable."""
+
+BASELINE_SAMPLES = 100
+"""The baseline's cost grows with the cases, so it runs on at most so many samples of a cell."""
 
 
 def percentile_ends(classes: list[np.ndarray], rng: np.random.Generator) -> np.ndarray:
@@ -38,64 +45,75 @@ def percentile_ends(classes: list[np.ndarray], rng: np.random.Generator) -> np.n
 
 
 def cell(group: str, name: str, sizes: tuple[int, int], samples: int) -> list[dict]:
-    scenario, rng = EVERY[name], seeded("coverage", name, sizes)
-    truths = np.array([scenario.best(slope) for slope in SLOPES])
+    """The coverage of each question's figures, of the band and of the baseline's threshold."""
+    scenario, rows, widths = EVERY[name], [], {"ours": [], "baseline": []}
+    truths = {label: question.truth(*scenario.curve) for label, question in QUESTIONS.items()}
     _, fpr, tpr = scenario.curve
-    ends, baselines, banded = [], [], []
     for sample in range(samples):
+        rng = seeded("coverage", name, sizes, sample)
         classes = scenario.draw(rng, sizes)
         curve = roccvx.fit_scores(negatives=classes[0], positives=classes[1])
         boot = curve.bootstrap(RESAMPLES, rng, progress=False)
-        points = [boot.operating_point(roccvx.Bayes(1 / (1 + slope))) for slope in SLOPES]
-        ends.append([[(getattr(p, f).low, getattr(p, f).high) for f in FIGURES] for p in points])
+        points = {label: boot.operating_point(q.criterion) for label, q in QUESTIONS.items()}
+        for label, question in QUESTIONS.items():
+            rows += [(label, *each) for each in question.held(points[label], truths[label]).items()]
         band = boot.band()
         true = np.interp(band.fpr[1:-1], fpr[::-1], tpr[::-1])
-        banded.append(((band.low[1:-1] <= true + 1e-9) & (true <= band.high[1:-1] + 1e-9)).all())
-        # The baseline's cost grows with the cases, so large cells run it on fewer samples.
-        if sample * sum(sizes) < 1000 * samples:
-            baselines.append(percentile_ends(classes, rng))
+        inside = (band.low[1:-1] <= true + 1e-9) & (true <= band.high[1:-1] + 1e-9)
+        rows.append(("band", "curve", inside.all()))
 
-    ours, theirs = np.array(ends), np.array(baselines)
-    held = 100 * ((ours[..., 0] <= truths) & (truths <= ours[..., 1])).mean(0)
-    baseline = (theirs[:, :, 0, 0] <= truths[:, 0]) & (truths[:, 0] <= theirs[:, :, 0, 1])
-    widths = np.diff(ours[:, :, 2]).mean((0, 2)) / np.diff(theirs[:, :, 1]).mean((0, 2))
-    return [
-        {"set": group, "scenario": name, "size": "{}/{}".format(*sizes), "slope": slope}
-        | dict(zip(FIGURES, held[index], strict=True))
-        | {"band": 100 * np.mean(banded), "baseline threshold": 100 * baseline[:, index].mean()}
-        | {"TPR width ratio": widths[index]}
-        for index, slope in enumerate(SLOPES)
-    ]
+        labels = [f"Bayes, slope {slope}" for slope in SLOPES]
+        widths["ours"].append([points[label].tpr.high - points[label].tpr.low for label in labels])
+        if sample < BASELINE_SAMPLES and sample * sum(sizes) < 1000 * samples:
+            ends = percentile_ends(classes, rng)
+            widths["baseline"].append(np.diff(ends[:, 1])[:, 0])
+            for label, (low, high) in zip(labels, ends[:, 0], strict=True):
+                least, most = truths[label]["threshold"]
+                rows.append((f"baseline: {label}", "threshold", low <= most and least <= high))
+
+    key = {"set": group, "scenario": name, "size": "{}/{}".format(*sizes)}
+    key["TPR width ratio"] = np.mean(widths["ours"]) / np.mean(widths["baseline"])
+    found = pd.DataFrame(rows, columns=["question", "figure", "coverage"])
+    means = 100 * found.groupby(["question", "figure"], sort=False).mean()
+    return [key | row for row in means.reset_index().to_dict("records")]
+
+
+def spread(rows: pd.DataFrame, index: str | list[str]) -> pd.DataFrame:
+    """The mean and the worst cell of each set."""
+    table = rows.pivot_table("coverage", index, "set", ["mean", "min"], sort=False)
+    return table.rename(columns={"mean": "mean,", "min": "worst,"}, level=0)
 
 
 def figure(rows: pd.DataFrame) -> Figure:
-    drawing = Figure(figsize=(8, 3.8), layout="constrained")
+    drawing = Figure(figsize=(8, 4.5), layout="constrained")
     ax, rng = drawing.subplots(), np.random.default_rng(0)
-    columns = [*FIGURES, "band", "baseline threshold"]
-    for (group, part), side, colour in zip(
-        rows.groupby("set"), (-1, 1), ("#0072B2", "#D55E00"), strict=False
-    ):
-        places = np.arange(len(columns)) + side * rng.uniform(0.03, 0.3, (len(part), 1))
-        ax.scatter(places, part[columns], s=8, color=colour, alpha=0.6, label=group)
-    ax.axhline(95, color="black", linewidth=0.8)
-    ax.set_xticks(range(len(columns)), columns)
-    ax.set_ylabel("coverage of each cell (%)")
-    ax.legend(loc="lower left")
+    heights, labels = pd.factorize(rows.question)
+    for number, (group, part) in enumerate(rows.assign(height=heights).groupby("set", sort=False)):
+        places = part.height + (number - 1 + rng.uniform(-0.3, 0.3, len(part))) / 4
+        ax.scatter(part.coverage, places, s=5, alpha=0.5, label=group)
+    ax.axvline(95, color="black", linewidth=0.8)
+    ax.set_yticks(range(len(labels)), labels)
+    ax.set_xlabel("coverage of each cell and figure (%)")
+    ax.invert_yaxis()
+    ax.legend(loc="upper left")
     return drawing
 
 
 def main(argv: list[str] | None = None) -> None:
     run = study("coverage", __doc__, 500, argv)
-    named = [(group, name) for group, scenarios in SETS.items() for name in scenarios]
+    named = [(group, name) for group, scenarios in CONFIRMING.items() for name in scenarios]
     cells = [(*key, sizes) for key, sizes in itertools.product(named, SIZES)]
-    rows = run.run(cell, cells[::41] if run.quick else cells)
-    table = rows.set_index(["set", "scenario", "size", "slope"])
-    overall = table.groupby("set").agg(["mean", "min"]).stack(level=1).rename_axis(["set", "cells"])
+    rows = run.run(cell, cells[::40] if run.quick else cells)
+    ours = rows[rows.question.isin(QUESTIONS)]
+    weakest = ours.set_index(["scenario", "size", "question", "figure"]).nsmallest(12, "coverage")
     tables = {
-        "All cells": overall,
-        "By size": table.groupby("size", sort=False).mean(),
-        "By scenario": table.groupby("scenario", sort=False).mean(),
-        "The weakest cells": table.iloc[table[[*FIGURES, "band"]].min(axis=1).argsort()[:12]],
+        "Coverage (%) by question": spread(rows, "question"),
+        "By question and figure": spread(ours, ["question", "figure"]),
+        "By size": spread(ours, "size"),
+        "TPR width ratio at the Bayes points, over the baseline's": rows.pivot_table(
+            "TPR width ratio", "size", "set", geometric_mean, margins=True, sort=False
+        ),
+        "The weakest cells": weakest[["set", "coverage"]],
     }
     run.write(tables, figure(rows))
 

@@ -39,8 +39,8 @@ class Scenario:
         """The true FPR and TPR of the rule ``score >= threshold``."""
         with np.errstate(divide="ignore", invalid="ignore"):
             latent = self.backward(np.asarray(thresholds, float))
-        mixtures = self.negatives, self.positives
-        return np.array([sum(share * law.sf(latent) for share, law in laws) for laws in mixtures])
+            mixtures = self.negatives, self.positives
+            return np.array([sum(p * law.sf(latent) for p, law in laws) for laws in mixtures])
 
     def cost(self, thresholds: Any, slope: Any) -> np.ndarray:
         fpr, tpr = self.rates(thresholds)

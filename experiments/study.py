@@ -2,11 +2,12 @@
 
 import argparse
 import zlib
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -68,6 +69,15 @@ def study(name: str, description: str, samples: int, argv: list[str] | None = No
     count = given.samples or (2 if given.quick else samples)
     out = given.out or (None if given.quick else RESULTS)
     return Study(name, count, given.quick, given.jobs, given.scheduler, out, given.data)
+
+
+@contextmanager
+def replaced(changes: dict[str, Any]) -> Iterator[None]:
+    """The package, with other values for some of its names."""
+    with ExitStack() as stack:
+        for name, value in changes.items():
+            stack.enter_context(patch(f"roccvx.{name}", value))
+        yield
 
 
 def seeded(*key: object) -> np.random.Generator:

@@ -133,7 +133,7 @@ def test_the_reference_has_every_name_with_its_members(name):
     if inspect.isclass(value) and issubclass(value, Method | Criterion):
         wanted |= set(inspect.signature(value).parameters)  # their members are for subclasses
     elif inspect.isclass(value) and not issubclass(value, Exception):
-        members = [*dir(value), *inspect.get_annotations(value)]
+        members = {*dir(value), *inspect.get_annotations(value)} - set(dir(tuple))
         wanted |= {member for member in members if not member.startswith("_")}
     assert wanted <= quoted("docs/api.md")
 

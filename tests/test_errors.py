@@ -74,7 +74,7 @@ MISTAKES = {
     "constraints gave None": lambda: fit(method=RocSpline(constraints=lambda m: None)),
     "u holds 2.0": lambda: fit(method=RocSpline(constraints=lambda m: [m.tpr(2) >= 0])),
     "solver='newton'": lambda: RocSpline(solver="newton"),
-    "solver='OSQP' cannot": lambda: fit(method=RatioSpline(solver="OSQP")),
+    "solver='OSQP' cannot": lambda: fit(method=RatioSpline(solver="OSQP")).model(component=0),
     "smoothing=0": lambda: RatioSpline(smoothing=0),
     "candidates='auto'": lambda: Select("auto"),
     "candidates=[]": lambda: Select([]),

@@ -44,10 +44,23 @@ def has_scores(sample: Sample) -> bool:
     return isinstance(scale, Edges) and bool(scale.line[0] / 2 < scale.line[-1] / 2)
 
 
-def score(sample: Sample, position: Floats) -> Floats:
-    """The score itself."""
+def finite_score(sample: Sample, position: Floats) -> Floats:
+    """The score itself. A cell of infinite scores has no width."""
     assert isinstance(sample.scale, Edges)
     return _unit(sample.scale.along(position))
+
+
+def score(sample: Sample, position: Floats) -> Floats:
+    """The same, but a cell of infinite scores is widened to the density of the central ones."""
+    assert isinstance(sample.scale, Edges)
+    edges, shares = np.arange(sample.u.size, dtype=np.float64), np.diff(sample.u)
+    line, is_open = finite_score(sample, edges), np.isinf(sample.scale.edges)
+    is_open = is_open[:-1] | is_open[1:]
+    if is_open.any():
+        finite = np.append(0, np.cumsum(shares * ~is_open))
+        low, high = np.interp([finite[-1] / 4, 3 * finite[-1] / 4], finite, line)
+        line = line + np.append(0, np.cumsum(shares * is_open)) * 2 * (high - low) / finite[-1]
+    return _unit(np.interp(position, edges, line))
 
 
 def box_cox(sample: Sample, position: Floats) -> Floats:

@@ -170,7 +170,7 @@ def _usable_rows(
             )
         if values.dtype.kind in "biuUS" or not (gaps := checks.absent(values)).any():
             continue
-        gaps = gaps.reshape(length, -1).any(axis=1)
+        gaps = np.asarray(gaps.reshape(length, -1).any(axis=1))
         if unnamed is not None:
             gaps &= ~unnamed
         if nan_policy == "raise" and gaps.any():

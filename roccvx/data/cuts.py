@@ -16,6 +16,9 @@ _MOST_LEVELS, _MOST_HALVINGS = 400, 8
 _HEAVY = 0.01
 """A step with this share of a class gets a cell of its own."""
 
+_JUMP, _JUMP_Z = 1.0, 2.0
+"""A cell is halved if the log odds on its two sides differ by so much, and by so many errors."""
+
 
 def cuts(above: Numbers, sizes: Floats, scale: Scale) -> Ints:
     """Positions even in each class's own probit rate, and even in the score.
@@ -43,9 +46,6 @@ def cuts(above: Numbers, sizes: Floats, scale: Scale) -> Ints:
     while (middles := np.setdiff1d(_at_jumps(edges, above, sizes), edges)).size:
         edges = np.union1d(edges, middles)
     return edges
-
-
-_JUMP, _JUMP_Z = 1.0, 2.0
 
 
 def _at_jumps(edges: Ints, above: Numbers, sizes: Floats) -> Ints:

@@ -12,7 +12,7 @@ from roccvx.data.sample import Counts, Sample
 from roccvx.data.scales import Edges
 from roccvx.errors import InputError
 from roccvx.methods.method import Method
-from roccvx.models.density_spline import Decreasing, DensityProblem, Unimodal
+from roccvx.models.density_spline import Decreasing, DensityProblem, Subdivided, Unimodal
 from roccvx.models.log_concave import LogConcave
 from roccvx.models.terms import Constraints, Loss, Penalty, Terms, check_callable
 from roccvx.paths.basis import ISplines
@@ -21,7 +21,7 @@ from roccvx.selection.constrained import Constrained
 from roccvx.selection.fitter import Component, Fitter
 from roccvx.selection.knots import Knots
 from roccvx.selection.losses import at_edges, cell_loss
-from roccvx.selection.splines import Nonparametric, Projected, Spline, blended
+from roccvx.selection.splines import Nonparametric, Projected, Spline, cross_validated
 
 SPIKE, SPIKE_SHARE = 4.0, 0.03
 """A block of ties that is this many times as dense as its neighbours, and holds this share of the
@@ -31,7 +31,7 @@ MOST_DISTANCE = 1.2
 """A distribution function misses its data if it strays by this over the root of the cases, of which
 no more than 10,000 count. A sound fit strays by under half as much."""
 
-_PROBLEMS = {None: DensityProblem, "decreasing": Decreasing, "unimodal": Unimodal}
+_PROBLEMS = {None: Subdivided, "decreasing": Decreasing, "unimodal": Unimodal}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,7 +48,7 @@ class DensitySpline(Method):
         given, and otherwise both 2 and 3.
     knots : int or array, optional
         How many interior knots, at even quantiles, or the scores at which they lie. By default
-        candidates are blended by their expected loss.
+        candidates are blended by cross-validation.
     shape : {"decreasing", "unimodal", "log_concave"}, optional
         What each density must be, at every score. Without `knots`, the result is the spline of that
         shape which is nearest to the blend.
@@ -111,7 +111,7 @@ class DensitySpline(Method):
 
     def fit(self, sample: Sample) -> Fitter:
         edges = np.arange(sample.u.size, dtype=np.float64)
-        axis = axes.score(sample, edges) if axes.has_scores(sample) else sample.u
+        axis = axes.finite_score(sample, edges) if axes.has_scores(sample) else sample.u
         if self.knots is not None:
             return self._alone(sample, axis, *self._given(sample, axis), self.loss, sample)
         blend = self._blend(sample, "score", axis)
@@ -161,10 +161,10 @@ class DensitySpline(Method):
     def _blend(self, sample: Sample, name: str, axis: Floats) -> Fitter:
         order = None if self.degree is None else self.degree + 1
         terms, atoms = Terms(solver=self.solver), self._atoms(sample, axis)
-        return blended(
+        return cross_validated(
             sample,
             axis,
-            knots.for_density(sample, axis, name, order),
+            partial(knots.for_density, sample, axis, name, order),
             lambda basis: DensityProblem(sample, axis, basis, terms, self.loss, atoms),
             partial(_component, sample, axis, None),
             cell_loss,

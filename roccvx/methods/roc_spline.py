@@ -18,7 +18,7 @@ from roccvx.selection.constrained import Constrained
 from roccvx.selection.fitter import Component, Fitter
 from roccvx.selection.knots import Knots
 from roccvx.selection.losses import label_loss
-from roccvx.selection.splines import Nonparametric, Projected, Spline, blended
+from roccvx.selection.splines import Nonparametric, Projected, Spline, cross_validated
 from roccvx.selection.undersmoothed import Undersmoothed
 
 
@@ -32,7 +32,7 @@ class RocSpline(Method):
         By default 3, but for polynomials among the candidates.
     knots : int or array, optional
         How many interior knots (0 gives a polynomial), or where they lie in `u`. By default
-        candidates are blended by their expected loss, and for scores `u` is lightly smoothed.
+        candidates are blended by cross-validation, and for scores `u` is lightly smoothed.
     concave : bool
         Whether the curve must be concave. Without `knots`, the result is the concave spline that is
         nearest to the blend.
@@ -104,10 +104,10 @@ class RocSpline(Method):
         # Concavity is declared for coordinates that sum to 2u, and a table is tested as it stands.
         scores = sample.kind == "scores" and axes.has_scores(sample)
         u = axes.smooth_u(sample) if scores and efficient and not self.concave else sample.u
-        blend: Fitter = blended(
+        blend: Fitter = cross_validated(
             sample,
             u,
-            knots.for_roc(sample, u, self.degree),
+            partial(knots.for_roc, sample, u, self.degree),
             lambda basis: problem(u, basis, Terms(solver=self.solver), self.loss, concave=False),
             describe,
             label_loss,

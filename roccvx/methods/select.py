@@ -71,4 +71,4 @@ class Select(Method):
     def fit(self, sample: Sample) -> Fitter:
         fitters = [named(candidate).prepare(sample) for candidate in self.candidates]
         loss = cell_loss if self.fits_densities else label_loss
-        return Blend.cross_validated(fitters, sample, loss, self.folds, self.rule)
+        return Blend(fitters, sample, loss, self.folds, self.rule)

@@ -35,6 +35,9 @@ PIECES = 30
 """The multiplier has this many pieces, even in the cells. Its roughness penalty spreads a change
 over a tenth of them, so that a constraint at one threshold leaves no kink there."""
 
+_TRACE = 1e-3
+"""A replicate keeps this share of the fit's density everywhere: no multiplier can raise a zero."""
+
 
 class Correction:
     """The problem about one smooth fit. It serves other curves too, if they are `like` one."""
@@ -83,7 +86,7 @@ class Correction:
 
     def solve(self, curves: Path) -> Smooth:
         """The corrections of a batch of curves, in the fit's own metric."""
-        family = replace(self.family, p=self._densities(curves))
+        family = replace(self.family, p=np.maximum(self._densities(curves), _TRACE * self.family.p))
         return family.path(self._minimise(family))
 
     def model(self, c: Floats | None) -> Model:

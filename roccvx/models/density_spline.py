@@ -6,28 +6,33 @@ share of each bin and ``D`` the increments of ``I`` over the bins::
     minimise    sum of w (D c - m)^2      summed over the classes
     subject to  c >= 0,  sum(c) = 1
 
-A spline turns no more often than its B-spline coefficients do. So the density is decreasing, or
-unimodal, everywhere if its coefficients are.
+A spline turns no more often than its B-spline coefficients do. So the density is nonnegative,
+decreasing or unimodal everywhere if its coefficients are.
 """
 
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import cvxpy as cp
 import numpy as np
+from scipy.linalg import block_diag
 from scipy.optimize import isotonic_regression
 
 from roccvx.arrays import Floats, Ints
 from roccvx.data.sample import Counts, Sample
 from roccvx.models.least_squares import Intervals, LeastSquares
 from roccvx.models.program import Program
-from roccvx.models.readings import Read
+from roccvx.models.readings import Read, block_diagonal
 from roccvx.models.terms import Expression, Loss, Terms
 from roccvx.paths.basis import ISplines
 from roccvx.solvers.many import Affine
 
 _LEAST_CASES = 5
 """Bins are pooled to this many expected cases for the user's loss, as for a chi-squared test."""
+
+_PARTS = 4
+
+_MOST_MODES = 5
 
 
 class DensityProblem(LeastSquares):
@@ -56,7 +61,7 @@ class DensityProblem(LeastSquares):
         if self.loss is None:
             return Intervals.cells(sample), sample
         pilot = DensityProblem(sample, self.axis, self.basis, Terms(), None, self.atoms).fit(sample)
-        expected = sample.holding(pilot.coefficients.clip(0) @ pilot.design.mT)
+        expected = sample.holding((pilot.coefficients @ pilot.design.mT).clip(0))
         pooled = [_pooled(counts) for counts in expected.counts[:, 0]]
         most = max(map(len, pooled))
         edges = np.array([[0] * (most - len(row)) + row for row in pooled])
@@ -65,6 +70,32 @@ class DensityProblem(LeastSquares):
     @property
     def shaped(self) -> bool:
         return False
+
+    def _loss(self, residuals: Expression) -> Expression:
+        """The user's loss may rescale the counts, or it would have to put a wild bin's elsewhere."""
+        if self.loss is None:
+            return super()._loss(residuals)
+        standardised = np.sqrt(self.weights) * self.intervals.masses(self.target)
+        directions = block_diagonal(standardised[..., None], 1)[0]
+        return super()._loss(residuals + directions @ cp.Variable(len(standardised)))
+
+
+class Subdivided(DensityProblem):
+    """For knots that the user chose. Between distant ones, ``c >= 0`` rules out even a Gaussian.
+
+    So the coefficients are those of the same spline on closer knots, which lie nearer to it.
+    """
+
+    def declare(self, c: Expression, read: Read) -> dict[str, Any]:
+        return super().declare(c, read) | {"nonnegative": self._subdivision @ c >= 0}
+
+    @property
+    def shaped(self) -> bool:
+        return True
+
+    @cached_property
+    def _subdivision(self) -> Floats:
+        return np.asarray(block_diag(self.basis.subdivided(_PARTS), np.eye(self.atoms.size)))
 
 
 class Decreasing(DensityProblem):
@@ -83,7 +114,7 @@ class Unimodal(DensityProblem):
     """A density that rises and then falls. That is convex only once the mode is fixed.
 
     So each member is first fitted freely, and takes the peak of its coefficients' unimodal
-    regression as its mode.
+    regression as its mode. It is fitted again for as long as that moves the mode.
     """
 
     def declare_at(self, modes: tuple[int, ...], c: Expression, read: Read) -> dict[str, Any]:
@@ -93,11 +124,16 @@ class Unimodal(DensityProblem):
 
     def minimise(self, program: Program, h: Floats, g: Floats, residuals: Affine | None) -> Floats:
         c = program.minimise(h, g, residuals=residuals)
-        modes = self._modes(c)
-        for shared in np.unique(modes, axis=0):
-            members = (modes == shared).all(1)
-            own = residuals and Affine(residuals.offsets[members], residuals.jacobians[members])
-            c[:, members] = self._at(program, shared).minimise(h[members], g[members], None, own)
+        used = np.full((len(g), len(c)), -1)
+        for _ in range(_MOST_MODES):
+            moved = ((modes := self._modes(c)) != used).any(1)
+            for shared in np.unique(modes[moved], axis=0):
+                rows = moved & (modes == shared).all(1)
+                own = residuals and Affine(residuals.offsets[rows], residuals.jacobians[rows])
+                c[:, rows] = self._at(program, shared).minimise(h[rows], g[rows], None, own)
+            if not moved.any():
+                break
+            used = modes
         return c
 
     def fitted_program(self) -> Program:

@@ -37,6 +37,11 @@ class Family(ABC):
         """The curves that some coefficients give."""
         return self.grid.path(self.densities(c))
 
+    def towards(self, c: Floats, goal: Floats) -> Floats:
+        """The `goal`, or most of the way if a density falls steeply: log has no tangent at zero."""
+        steep = (self.densities(goal) < self.densities(c) / 4).any((0, 2))
+        return np.where(steep[:, None], goal + (c - goal) / 8, goal)
+
     def _weighted(self, weights: Floats, factor: Floats) -> Floats:
         """``weights @ diag(factor) @ basis`` for each class and member."""
         if len(weights) < factor.shape[1]:  # then one large product is faster
@@ -47,7 +52,7 @@ class Family(ABC):
 
 @dataclass(frozen=True, eq=False)
 class Linear(Family):
-    """``B c``, for coefficients that are nonnegative."""
+    """``B c``, for coefficients that keep it nonnegative."""
 
     def densities(self, c: Floats) -> Floats:
         return np.asarray(c @ self.basis.T)
@@ -56,7 +61,7 @@ class Linear(Family):
         return np.broadcast_to(weights @ self.basis, (*c.shape[:2], len(weights), c.shape[2]))
 
     def path(self, c: Floats) -> Smooth:
-        return super().path(c.clip(0))  # a solver's zero may be -1e-12
+        return self.grid.path(self.densities(c).clip(0))  # a solver's zero may be -1e-12
 
 
 @dataclass(frozen=True, eq=False)

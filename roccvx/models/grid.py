@@ -5,7 +5,7 @@ Every rate, density and moment is then a row of weights on those values.
 
 import numpy as np
 
-from roccvx.arrays import Floats
+from roccvx.arrays import Floats, Ints, Numbers
 from roccvx.paths.smooth import Smooth, probes, through
 
 
@@ -52,12 +52,12 @@ class Grid:
         """The coefficients, by power and node, of the polynomials that are 1 at one node."""
         return through(np.eye(self.order))
 
-    def _piece(self, position: Floats) -> tuple[Floats, Floats]:
+    def _piece(self, position: Floats) -> tuple[Ints, Floats]:
         """The piece of each position and the share of the way through it, as columns."""
         piece = (self.breaks.searchsorted(position, "right") - 1).clip(0, self.widths.size - 1)
         return piece[:, None], ((position - self.breaks[piece]) / self.widths[piece])[:, None]
 
-    def _spread(self, by_node: Floats, by_piece: Floats) -> Floats:
+    def _spread(self, by_node: Floats, by_piece: Numbers) -> Floats:
         return (by_node[:, :, None] * by_piece[:, None]).reshape(len(by_node), self.nodes.size)
 
 

@@ -175,8 +175,8 @@ class LeastSquares(ABC):
             return np.asarray(sizes / (shares * (1 - shares)))
         # A pilot fit gives the variances, so the next is a step of Fisher scoring.
         widths = np.diff(self.axis + self.sample.u) / 2
-        pilot = self._by_squares(self.intervals.masses(batch), sizes / widths).clip(0)
-        return np.asarray(sizes / (pilot @ self.design.mT + FLOOR_CASES / sizes * widths))
+        pilot = self._by_squares(self.intervals.masses(batch), sizes / widths) @ self.design.mT
+        return np.asarray(sizes / (pilot.clip(0) + FLOOR_CASES / sizes * widths))
 
     def _solve(self, masses: Floats, weights: Floats) -> Floats:
         if self.loss is None:

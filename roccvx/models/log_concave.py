@@ -38,6 +38,9 @@ _RIDGE = 1e-8
 
 _MOST_STEPS, _LONGEST_STEP, _TOLERANCE = 500, 3.0, 1e-10
 
+_EM_STEPS = 40
+"""The cases are then left where they lie: within one bin, a peak could sharpen without end."""
+
 
 class LogConcave:
     """The log density is ``I(x) c`` in I-splines, up to a constant. So `c` holds its rises.
@@ -72,7 +75,7 @@ class LogConcave:
 
     def objective(self, c: Expression) -> tuple[Expression, Expression]:
         """Minus twice the log likelihood, and the ridge."""
-        sizes, cases = self.sample.effective, self._cases(self.target, self.coefficients)[:, 0]
+        sizes, cases = self.sample.effective, self.cases[:, 0]
         logs = self.design @ c + (self.family.offset + np.log(self.grid.weights))[:, None]
         loss = 2 * (cp.log_sum_exp(logs, axis=0) @ sizes - cp.sum(cp.multiply(cases.T, logs)))
         return loss, _RIDGE * cp.sum(cp.square(c) @ sizes)
@@ -81,13 +84,13 @@ class LogConcave:
         """Fit one table. A solver that the user named has the last word."""
         flat = np.zeros((len(target.above), 1, self.size))
         given = self.sample, self.family, flat, self.declare, self.terms
-        self.target, self.program = target, Program(*given)
-        self.coefficients = self._by_newton(target, flat)
+        self.program = Program(*given)
+        self.coefficients, self.cases = self._by_newton(target, flat)
         self.coefficients = self.program.confirmed(self.objective, self.coefficients)
         return self
 
     def refit(self, batch: Counts) -> Floats:
-        return self._by_newton(batch, self.coefficients.repeat(batch.batch, axis=1))
+        return self._by_newton(batch, self.coefficients.repeat(batch.batch, axis=1))[0]
 
     replicate = refit
 
@@ -99,27 +102,29 @@ class LogConcave:
         masses = self.family.densities(c) * self.grid.weights + 1e-280
         return np.asarray(masses * (batch.counts / (masses @ self.in_cell))[..., self.cell])
 
-    def _by_newton(self, batch: Counts, c: Floats) -> Floats:
+    def _by_newton(self, batch: Counts, c: Floats) -> tuple[Floats, Floats]:
+        """The coefficients, and the cases at each node that they were fitted to."""
         sizes, design = self.sample.effective[:, None, None], self.design
         products = (design[:, :, None] * design[:, None]).reshape(len(design), -1)
         ridge = _RIDGE * np.eye(self.size)
-        for _ in range(_MOST_STEPS):
+        for count in range(_MOST_STEPS):
+            if count < _EM_STEPS:
+                cases = self._cases(batch, c)
             masses = self.family.densities(c) * self.grid.weights
             means = masses @ design
             covariances = (masses @ products).reshape(*c.shape, -1)
             covariances -= means[..., None] * means[:, :, None]
             h = block_diagonal(2 * sizes[..., None] * (covariances + ridge), batch.batch)
-            g = 2 * stacked(sizes * (means + _RIDGE * c) - self._cases(batch, c) @ design)
+            g = 2 * stacked(sizes * (means + _RIDGE * c) - cases @ design)
             g -= (h @ stacked(c)[..., None])[..., 0]
             found, error = self.program.step(h, g, self.family, c)
             step = stacked(found - c)
             decrement = np.vecdot((h @ step[..., None])[..., 0], step)
             if decrement.max() <= _TOLERANCE * sizes.sum() and error <= EXACT:
-                return found
+                return found, cases
             # A log density may fall freely, but its quadratic model fails where it rises far.
             change = (found - c) @ design.T - np.vecdot(found - c, means)[..., None]
-            rise = (change + np.log(masses.clip(1e-300) * masses.shape[2]).clip(None, 0) / 2).max(
-                (0, 2)
-            )
+            headroom = -np.log(masses.clip(1e-300) * masses.shape[2]).clip(None, 0) / 2
+            rise = (change - headroom).max((0, 2))
             c = c + (found - c) / np.maximum(rise / _LONGEST_STEP, 1)[:, None]
         raise SolverError("the log-concave fit did not converge; pass fewer knots")

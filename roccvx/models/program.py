@@ -159,16 +159,16 @@ class Program:
     def minimise(
         self, h: Floats, g: Floats, family: Family | None = None, residuals: Affine | None = None
     ) -> Floats:
-        """The same for nonnegative coefficients, linearised again until that is exact."""
-        c = self.start.repeat(len(g), axis=1)
+        """The same for a linear family, linearised again until that is exact."""
+        c, own = self.start.repeat(len(g), axis=1), family or self.family
         for count in range(_MOST_LINEARISATIONS):
             # A proximal term, which grows, ends any cycle.
             damping = 2.0 ** max(count - _UNDAMPED, 0) - 1
             pulled = g - damping * (h @ stacked(c)[..., None])[..., 0] if damping else g
-            found, error = self.step((1 + damping) * h, pulled, family or self.family, c, residuals)
+            found, error = self.step((1 + damping) * h, pulled, own, c, residuals)
             if error <= EXACT:
                 return found
-            c = np.maximum(found, c / 4)  # a logarithm has no tangent at zero
+            c = own.towards(c, found)
         raise SolverError(
             "the terms in log_ratio could not be met; loosen them, or compare it with numbers"
         )

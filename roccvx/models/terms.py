@@ -1,5 +1,6 @@
 """What the user adds to a convex problem. CVXPY is imported only if they add something."""
 
+import reprlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -75,7 +76,7 @@ def _checked(returned: object) -> dict[str, Any]:
     for index, constraint in enumerate(constraints):
         if not isinstance(constraint, cp.Constraint):
             raise InputError(
-                f"constraints gave a {type(constraint).__name__}, which is not a CVXPY constraint; "
+                f"constraints gave {reprlib.repr(constraint)}, which is not a CVXPY constraint; "
                 "return a list such as [model.tpr(0.5) >= 0.7]"
             )
         if not constraint.is_dcp():

@@ -34,10 +34,24 @@ class ISplines:
         rows = np.diff(np.diag(1 / self.spans), axis=0)
         return np.asarray(rows / abs(rows).sum(1, keepdims=True))
 
+    def subdivided(self, parts: int) -> Floats:
+        """The matrix that gives the same spline's coefficients once each span is cut into parts."""
+        from scipy.interpolate import BSpline
+
+        ends = np.concatenate([[0], self.knots, [1]])
+        spline = BSpline(_padded(self.knots, self.degree), self._sums, self.degree)
+        for knot in np.linspace(ends[:-1], ends[1:], parts + 1)[1:-1].ravel():
+            spline = spline.insert_knot(knot)
+        return np.diff(spline.c[: spline.t.size - self.degree - 1], axis=0)
+
     def __call__(self, x: ArrayLike, derivative: int = 0) -> Floats:
         """Each function's value or derivative at `x`, on a new last axis."""
-        sums = np.tri(self.size + 1, self.size, -1)
-        return _evaluated(_padded(self.knots, self.degree), sums, self.degree, x, derivative)
+        return _evaluated(_padded(self.knots, self.degree), self._sums, self.degree, x, derivative)
+
+    @property
+    def _sums(self) -> Floats:
+        """Each function's B-spline coefficients, as a column."""
+        return np.tri(self.size + 1, self.size, -1)
 
 
 def b_splines(x: ArrayLike, knots: Floats, degree: int, derivative: int = 0) -> Floats:

@@ -49,7 +49,7 @@ def descend(pieces: Floats, index: Ints, levels: Floats) -> Floats:
     shifted = chosen[:, inside]
     shifted[0] -= levels[inside]
     found[inside] = _root(shifted, np.zeros(shifted.shape[1]), np.ones(shifted.shape[1]))
-    return found
+    return np.asarray(found)
 
 
 def count_over(values: Floats, levels: Floats) -> Ints:

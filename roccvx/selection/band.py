@@ -58,7 +58,8 @@ class Checks(NamedTuple):
     def clipped(self, rates: Floats) -> Floats:
         """The nearest rates in the band."""
         missed = self.missed(rates, _INSIDE)
-        few = Checks(*(field[missed] for field in self[:4]), self.size)  # type: ignore[call-arg]
+        position, observed, most, least = (field[missed] for field in self[:4])
+        few = Checks(position, observed, most, least, self.size)
         outside, inside = rates[missed], few.observed
         for _ in range(_BISECTIONS):
             middle = (outside + inside) / 2
@@ -69,21 +70,35 @@ class Checks(NamedTuple):
         return np.minimum.accumulate(clipped)
 
 
+class Band:
+    """Each class's `Checks` on the unbinned data. Points that count no cases have none."""
+
+    def __init__(self, cells: Sample) -> None:
+        self.checks = list(_checks(cells)) if cells.counted else []
+
+    def fitted(self, path: Path) -> list[tuple[Checks, Floats]]:
+        """Each class's checks, and a curve's rates at them."""
+        return [(each, path.rates(each.position)[row, 0]) for row, each in enumerate(self.checks)]
+
+    def holds(self, path: Path) -> bool:
+        """Whether a curve lies within the band."""
+        return not any(checks.missed(rates).any() for checks, rates in self.fitted(path))
+
+
 class Banded(Wrapper):
     """A smooth fit of counted cases, with its rates clipped to the band wherever they leave it."""
 
     def __init__(self, base: Fitter, sample: Sample) -> None:
         super().__init__(base)
         assert isinstance(base.path, Smooth)
-        checked = list(_checked(base.path, sample))
-        if any(checks.missed(rates).any() for checks, rates in checked):
-            self.path = _clipped(base.path, checked)
+        if not (band := Band(sample)).holds(base.path):
+            self.path = _clipped(base.path, band.fitted(base.path))
 
 
 def miss_notes(path: Path, sample: Sample) -> tuple[str, ...]:
     """A sentence on the worst miss, if a curve leaves the band."""
     misses = []
-    for row, (checks, rates) in enumerate(_checked(path, sample)):
+    for row, (checks, rates) in enumerate(Band(sample).fitted(path)):
         if (errors := abs(rates - checks.observed) * checks.missed(rates)).any():
             at = errors.argmax()
             misses.append((errors[at], row, checks.position[at], rates[at], checks.observed[at]))
@@ -100,12 +115,9 @@ def miss_notes(path: Path, sample: Sample) -> tuple[str, ...]:
     )
 
 
-def _checked(path: Path, cells: Sample) -> Iterator[tuple[Checks, Floats]]:
-    """Each class's checks on the unbinned data, and the fitted rates there."""
-    if not cells.counted:
-        return
+def _checks(cells: Sample) -> Iterator[Checks]:
     data = cells.unbinned or cells
-    for row, (above, size) in enumerate(zip(data.above[:, 0], cells.effective, strict=True)):
+    for above, size in zip(data.above[:, 0], cells.effective, strict=True):
         gaps = _gaps(above, size)
         position = _positions(gaps, data, cells)
         observed = above[gaps] / above[0]
@@ -115,8 +127,7 @@ def _checked(path: Path, cells: Sample) -> Iterator[tuple[Checks, Floats]]:
             whole &= data.scale.tied[gaps[:-1]]
         most = np.where(whole, observed[1:], observed[:-1])[:-1]
         least = np.where(whole, observed[:-1], observed[1:])[1:]
-        inner = position[1:-1]
-        yield Checks(inner, observed[1:-1], most, least, size), path.rates(inner)[row, 0]
+        yield Checks(position[1:-1], observed[1:-1], most, least, size)
 
 
 def _gaps(above: Floats, size: float) -> Ints:

@@ -1,4 +1,4 @@
-"""The weighted mean of any fitters, which is a fitter too."""
+"""The cross-validated blend of any fitters, which is a fitter too."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -6,6 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
+from scipy.special import softmax
 
 from roccvx.arrays import Floats
 from roccvx.data import scores
@@ -24,17 +25,26 @@ Rule: TypeAlias = Literal["blend", "best"]
 FOLDS = 5
 
 TEMPERATURE = 2.0
-"""Weights are exp(-loss / this). At 1 they would be posterior odds; estimated losses are noisier."""
+"""Weights are exp(-loss / this). At 1 they would be posterior odds; held-out losses are noisier."""
+
+SHRINKAGE = 0.75
+"""The optimism that folds measure is noisy. It moves this far towards theory's, if there is any."""
 
 _CONTENDERS = 12.0
 """A candidate whose loss is this much over the least is not refitted to replicates."""
 
 
 class Blend(Fitter):
-    """Candidates weighted by the loss that they can be expected to have on new data.
+    """Candidates weighted by their cross-validated loss.
 
-    That is their loss in sample plus their `optimism`, of shape (candidates,). Each member of a
-    batch weights them again by its own loss in sample, and the same optimism.
+    That is their loss in sample plus the *optimism* that the folds measure. A batch is not
+    cross-validated again: each member adds the same optimism to its own loss in sample.
+
+    Parameters
+    ----------
+    folds : int or splitter
+    akaike : array of shape (candidates,), optional
+        The optimism that theory expects of each candidate, if the sample counts cases.
     """
 
     def __init__(
@@ -42,32 +52,23 @@ class Blend(Fitter):
         fitters: Sequence[Fitter],
         sample: Sample,
         loss: Loss,
-        optimism: Floats,
-        rule: Rule = "blend",
-    ) -> None:
-        self.fitters, self.sample, self.rule = fitters, sample, rule
-        self.loss, self.optimism = loss, optimism
-        self.losses = _in_sample(fitters, sample, loss) + optimism
-        self.weights = self._weights(self.losses[:, None])
-        self.path = _mixed([f.path for f in fitters], self.weights)
-
-    @classmethod
-    def cross_validated(
-        cls,
-        fitters: Sequence[Fitter],
-        sample: Sample,
-        loss: Loss,
         folds: Any = FOLDS,
         rule: Rule = "blend",
-    ) -> "Blend":
-        """The blend whose optimism is measured on a number of folds, or those of a splitter."""
-        loss = loss if sample.counted else point_loss
+        akaike: Floats | None = None,
+    ) -> None:
+        self.fitters, self.sample, self.rule = fitters, sample, rule
+        self.loss = loss = loss if sample.counted else point_loss
         train, held = sample.folds(folds) if isinstance(folds, int) else scores.split(sample, folds)
         # A splitter may hold each case out several times, or only some cases once.
         coverage = held.above[..., 0].sum() / sample.above[..., 0].sum() if sample.counted else 1
         held_out = np.array([loss(fitter.refit(train), held, sample).sum() for fitter in fitters])
-        optimism = held_out / (coverage or 1) - _in_sample(fitters, sample, loss)
-        return cls(fitters, sample, loss, optimism, rule)
+        in_sample = np.array([loss(fitter.path, sample, sample)[0] for fitter in fitters])
+        self.optimism = held_out / (coverage or 1) - in_sample
+        if akaike is not None and sample.counted:
+            self.optimism += (SHRINKAGE if coverage else 1) * (akaike - self.optimism)
+        self.losses = in_sample + self.optimism
+        self.weights = self._weights(self.losses[:, None])
+        self.path = _mixed([f.path for f in fitters], self.weights)
 
     @property
     def components(self) -> list[Component]:
@@ -114,17 +115,7 @@ class Blend(Fitter):
         losses = self._on_log_scale(losses)
         if self.rule == "best":
             return np.asarray(np.eye(len(losses))[losses.argmin(0)].T)
-        return blend_weights(losses, axis=0)
-
-
-def blend_weights(losses: Floats, axis: int) -> Floats:
-    """Weights that fall with the loss, and sum to one along the candidates' axis."""
-    weights = np.exp((losses.min(axis, keepdims=True) - losses) / TEMPERATURE)
-    return np.asarray(weights / weights.sum(axis, keepdims=True))
-
-
-def _in_sample(fitters: Sequence[Fitter], sample: Sample, loss: Loss) -> Floats:
-    return np.array([loss(fitter.path, sample, sample)[0] for fitter in fitters])
+        return np.asarray(softmax(-losses / TEMPERATURE, axis=0))
 
 
 def _mixed(paths: Sequence[Path], weights: Floats) -> Path:

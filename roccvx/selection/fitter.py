@@ -42,8 +42,7 @@ class Component:
     parameters : float
         The degrees of freedom that the fit uses.
     loss : float or None
-        The loss to expect on new data, by Akaike's criterion or by cross-validation; for a
-        penalised spline, minus twice the log evidence.
+        The cross-validated loss; for a penalised spline, minus twice the log evidence.
     weight : float
         Its share of the curve.
     """

@@ -1,6 +1,6 @@
 """The user's knots, and the candidates that stand in for them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import Any, TypeAlias
 
@@ -52,7 +52,9 @@ def check_knots(knots: Any, low: float, high: float) -> int | tuple[float, ...] 
     return tuple(places.tolist())
 
 
-def for_roc(sample: Sample, axis: Floats, degree: int | None) -> Iterator[Candidate]:
+def for_roc(
+    sample: Sample, axis: Floats, degree: int | None, counts: Sequence[int]
+) -> Iterator[Candidate]:
     """Ranks hide a valley between two modes and scores fail on skew, so both place knots.
 
     So do the classes' own tails, which is where low error rates lie.
@@ -63,16 +65,18 @@ def for_roc(sample: Sample, axis: Floats, degree: int | None) -> Iterator[Candid
     if not sample.counted:
         even_in["points"] = _spread(axis)
     yield from (("rank", ISplines(np.zeros(0), d)) for d in ([degree] if degree else (2, 3, 4, 5)))
-    for count in _counts(sample):
+    for count in counts:
         yield "rank", ISplines(_snapped(by_rank(sample, count), sample.u, axis), degree or 3)
         for name, transform in even_in.items():
             yield name, ISplines(_snapped(evenly(count), transform, axis), degree or 3)
 
 
-def for_density(sample: Sample, axis: Floats, name: str, order: int | None) -> Iterator[Candidate]:
+def for_density(
+    sample: Sample, axis: Floats, name: str, order: int | None, counts: Sequence[int]
+) -> Iterator[Candidate]:
     """Knots that are even on the density's own axis, or in the classes' tails."""
     even_in = {name: axis, "tails": axes.tails(sample, np.arange(axis.size, dtype=np.float64))}
-    for count, (placement, transform) in product([0, *_counts(sample)], even_in.items()):
+    for count, (placement, transform) in product([0, *counts], even_in.items()):
         knots = _snapped(evenly(count), transform, axis)
         yield from ((placement, ISplines(knots, each)) for each in ([order] if order else (3, 4)))
 
@@ -107,10 +111,15 @@ def are_interpolated(sample: Sample) -> bool:
     return few and bool((np.diff(sample.rates) <= 0).all())
 
 
-def _counts(sample: Sample) -> list[int]:
-    """The numbers of knots to try. The greatest grows with the fifth root of the sample."""
-    most = min(max(10, 2 * sample.effective.sum() ** 0.2), sample.scale.size / 1.5)
-    return [count for count in _COUNTS if count <= most]
+def all_counts(sample: Sample) -> list[int]:
+    """The numbers of knots that the cells have room for."""
+    return [count for count in _COUNTS if count <= sample.scale.size / 1.5]
+
+
+def usual_counts(sample: Sample) -> list[int]:
+    """Those that smooth data needs. The greatest grows with the fifth root of the sample."""
+    most = max(10, 2 * sample.effective.sum() ** 0.2)
+    return [count for count in all_counts(sample) if count <= most]
 
 
 def _spread(axis: Floats) -> Floats:

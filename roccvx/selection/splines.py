@@ -1,6 +1,6 @@
-"""ROC and density splines as fitters: alone, blended, or fitted to a smooth curve."""
+"""ROC and density splines as fitters: alone, cross-validated, or fitted to a smooth curve."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import TypeAlias
 
@@ -15,7 +15,7 @@ from roccvx.paths.basis import ISplines
 from roccvx.paths.path import Path
 from roccvx.paths.smooth import Smooth
 from roccvx.selection import knots
-from roccvx.selection.band import Banded
+from roccvx.selection.band import Band, Banded
 from roccvx.selection.blend import Blend
 from roccvx.selection.fitter import Component, Draw, Fitter, Wrapper
 from roccvx.selection.knots import Candidate
@@ -25,8 +25,8 @@ Describe: TypeAlias = Callable[[ISplines, int], Component]
 """From a basis and a number of coefficients to a method's component."""
 
 OPTIMISM = 1.4
-"""What each coefficient takes off the log loss in sample. Akaike's figure is one, but choosing among
-many candidates flatters the winner further: see Kim and Gu (2004), JRSS B 66, 337-356."""
+"""What each coefficient takes off the log loss in sample. Akaike's figure is one, but choosing
+among many candidates flatters the winner further: see Kim and Gu (2004), JRSS B 66, 337-356."""
 
 
 class Spline(Fitter):
@@ -82,10 +82,10 @@ class Projected(Wrapper):
         return self.sample.with_above(at_edges(curves, self.sample))
 
 
-def blended(
+def cross_validated(
     sample: Sample,
     axis: Floats,
-    candidates: Iterable[Candidate],
+    candidates: Callable[[Sequence[int]], Iterable[Candidate]],
     declare: Callable[[ISplines], LeastSquares],
     describe: Describe,
     loss: Loss,
@@ -93,23 +93,32 @@ def blended(
     degree: int | None,
     free_splines: int,
 ) -> Blend:
-    """The blend of the distinct candidates that the cells determine.
-
-    Counted cases choose by Akaike's criterion, in which each candidate has the coefficients of its
-    `free_splines`. Bare points have no likelihood, and are cross-validated.
+    """The blend of the distinct `candidates`, for some numbers of knots, that the cells determine.
 
     A few cells can be too coarse for any of those to reach the data. So they get one more, with
-    knots at every edge and middle: the smoothest spline through the observed points.
+    knots at every edge and middle: the smoothest spline through the observed points. If the blend
+    still contradicts the data, more knots are tried, and candidates that contradict it are dropped.
+
+    `loss` sees the coefficients of so many `free_splines`.
     """
-    distinct = {(b.degree, b.knots.tobytes()): (name, b) for name, b in reversed(list(candidates))}
-    declared = [(name, declare(basis)) for name, basis in reversed(distinct.values())]
-    found = [(name, problem) for name, problem in declared if problem.is_determined()]
-    if knots.are_interpolated(sample):
-        found = []
-    if sample.scale.size <= knots.FEW_CELLS or not found:
-        found.append(("edges", declare(ISplines(knots.at_edges(axis), degree or 2))))
-    fitters = [Spline(problem.fit(sample), name, describe) for name, problem in found]
-    if not sample.counted:
-        return Blend.cross_validated(fitters, sample, loss)
-    sizes = np.minimum([problem.size for _, problem in found], float(sample.scale.size))
-    return Blend(fitters, sample, loss, OPTIMISM * free_splines * sizes)
+
+    def fitted(counts: Sequence[int]) -> list[Spline]:
+        listed = reversed(list(candidates(counts)))
+        distinct = {(basis.degree, basis.knots.tobytes()): (name, basis) for name, basis in listed}
+        declared = [(name, declare(basis)) for name, basis in reversed(distinct.values())]
+        found = [(name, problem) for name, problem in declared if problem.is_determined()]
+        if knots.are_interpolated(sample):
+            found = []
+        if sample.scale.size <= knots.FEW_CELLS or not found:
+            found.append(("edges", declare(ISplines(knots.at_edges(axis), degree or 2))))
+        return [Spline(problem.fit(sample), name, describe) for name, problem in found]
+
+    def blend(splines: list[Spline]) -> Blend:
+        sizes = np.minimum([spline.problem.size for spline in splines], float(sample.scale.size))
+        return Blend(splines, sample, loss, akaike=OPTIMISM * free_splines * sizes)
+
+    band, usual = Band(sample), blend(fitted(knots.usual_counts(sample)))
+    if band.holds(usual.path):
+        return usual
+    splines = fitted(knots.all_counts(sample))
+    return blend([spline for spline in splines if band.holds(spline.path)] or splines)

@@ -39,7 +39,7 @@ class QuadraticPrograms(NamedTuple):
         """
         with np.errstate(over="ignore", invalid="ignore"):  # a wild answer just fails the check
             x, duals = self._under_equalities()
-            bound = ~(self._excess(x)[:, self.equalities :] <= 0).all(1)
+            bound = np.asarray(~(self._excess(x)[:, self.equalities :] <= 0).all(1))
             if bound.any():
                 x[bound], duals[bound] = self._by_active_sets(bound)
             return x, self.violation(x, duals) <= _TOLERANCE

@@ -76,7 +76,17 @@ class Bootstrap:
     ) -> PointInterval:
         """An interval for each figure of the point that is best in the population.
 
-        `prior` is as for `Curve.operating_point`.
+        Parameters
+        ----------
+        criterion, prior
+            As for `Curve.operating_point`.
+        confidence_level : float
+            The share of studies in which an interval should hold the truth.
+
+        Returns
+        -------
+        PointInterval
+            The percentiles of each figure of the replicates' best points.
         """
         level, point = _level(confidence_level), self._reader.best(criterion, prior)
         stated = criterion.stated_prior() if prior is None else prior
@@ -101,6 +111,7 @@ class Bootstrap:
         bayes, review_cost, rule_out, rule_in, prior
             As for `Curve.grey_zone`.
         confidence_level : float
+            The share of studies in which an interval should hold the truth.
 
         Returns
         -------
@@ -137,6 +148,7 @@ class Bootstrap:
         risk, prior
             As for `Curve.net_benefit`. With ``prior="sample"`` the band allows for its error too.
         confidence_level : float
+            The share of studies in which an interval should hold the truth.
 
         Returns
         -------
@@ -161,7 +173,20 @@ class Bootstrap:
         """Intervals for the FPR and TPR of one fixed rule.
 
         They are Clopper and Pearson's, on the observed counts. With groups or weights the number of
-        cases is the effective one at this threshold, after Korn and Graubard.
+        cases is the effective one at this threshold, after Korn and Graubard. Points that were
+        measured apart get the percentiles of their replicates.
+
+        Parameters
+        ----------
+        threshold : float
+            The rule.
+        confidence_level : float
+            The share of studies in which an interval should hold the truth.
+
+        Returns
+        -------
+        Rates
+            An interval each for the `fpr` and the `tpr`.
         """
         level, reader = _level(confidence_level), self._reader
         if checks.floats("threshold", threshold).ndim:
@@ -175,7 +200,22 @@ class Bootstrap:
         return Rates(*(limits.percentile(*pair, level) for pair in pairs))
 
     def out_of_sample(self, criterion: Criterion, confidence_level: float = 0.95) -> OutOfSample:
-        """The rates and gain of each replicate's rule, on the cases that it left out."""
+        """What a rule that is chosen this way delivers on new cases.
+
+        Each of at most 500 plain resamples chooses a rule, and tries it on the cases left out.
+
+        Parameters
+        ----------
+        criterion : Criterion
+            What chooses the rule.
+        confidence_level : float
+            The share of studies in which an interval should hold the truth.
+
+        Returns
+        -------
+        OutOfSample
+            The mean and the percentiles of the `fpr`, the `tpr` and the `gain`.
+        """
         level, applied = _level(confidence_level), self._applied(criterion)
 
         def table(batch: Batch, left_out: Counts) -> Floats:
@@ -184,24 +224,23 @@ class Bootstrap:
 
         fpr, tpr, prevalence = self._replicates.out_of_bag(table).T
         gain, sizes = applied.gain(fpr, tpr, prevalence), self._replicates.sizes.effective
-        rates = [
+        fpr_interval, tpr_interval = (
             limits.spanning(
                 limits.percentile(mean := float(drawn.mean()), drawn, level),
                 clopper_pearson(mean, size, level),
             )
             for drawn, size in zip((fpr, tpr), sizes.tolist(), strict=True)
-        ]
-        return OutOfSample(
-            *rates, None if gain is None else limits.percentile(float(gain.mean()), gain, level)
         )
+        gained = None if gain is None else limits.percentile(float(gain.mean()), gain, level)
+        return OutOfSample(fpr_interval, tpr_interval, gained)
 
     def equal_error_rate(self, confidence_level: float = 0.95) -> Interval:
-        """Give an interval for `Curve.equal_error_rate`.
+        """An interval for `Curve.equal_error_rate`.
 
         Parameters
         ----------
         confidence_level : float
-            The share of studies in which the interval should hold the truth.
+            The share of studies in which an interval should hold the truth.
 
         Returns
         -------
@@ -216,7 +255,18 @@ class Bootstrap:
         return limits.percentile(rate(self._reader.path).item(), drawn, _level(confidence_level))
 
     def auc(self, confidence_level: float = 0.95) -> Interval:
-        """An interval for the area under the curve."""
+        """An interval for the area under the curve.
+
+        Parameters
+        ----------
+        confidence_level : float
+            The share of studies in which an interval should hold the truth.
+
+        Returns
+        -------
+        Interval
+            That of `auc_interval`, with the replicates' variance.
+        """
         return self._area(lambda path: path.area(), _level(confidence_level))
 
     def partial_auc(
@@ -227,7 +277,20 @@ class Bootstrap:
         standardize: bool = False,
         confidence_level: float = 0.95,
     ) -> Interval:
-        """An interval for `Curve.partial_auc`."""
+        """An interval for `Curve.partial_auc`.
+
+        Parameters
+        ----------
+        fpr, tpr, standardize
+            As for `Curve.partial_auc`.
+        confidence_level : float
+            The share of studies in which an interval should hold the truth.
+
+        Returns
+        -------
+        Interval
+            As for `auc`, of the share of the strip that lies under the curve.
+        """
         strip = Strip(fpr=fpr, tpr=tpr, standardize=standardize)
         share = self._area(strip.share, _level(confidence_level))
         ends = {name: strip.area(getattr(share, name)) for name in ("estimate", "low", "high")}
@@ -236,7 +299,20 @@ class Bootstrap:
         )
 
     def tpr_at(self, fpr: ArrayLike, confidence_level: float = 0.95) -> Any:
-        """An interval for the TPR at an FPR, or a list of them for an array."""
+        """An interval for the population's TPR at an FPR.
+
+        Parameters
+        ----------
+        fpr : float or array
+            From 0 to 1.
+        confidence_level : float
+            The share of studies in which an interval should hold the truth.
+
+        Returns
+        -------
+        Interval or list of Interval
+            One for each `fpr`.
+        """
         level, wanted = _level(confidence_level), checks.floats("fpr", fpr, 0, 1)
         drawn = self._replicates.map(lambda batch: batch.path.tpr_at(wanted.ravel()))
         fitted = self._reader.path.tpr_at(wanted.ravel())[0].tolist()
@@ -250,7 +326,22 @@ class Bootstrap:
         *,
         fpr: ArrayLike | None = None,
     ) -> Band:
-        """A band that holds the whole true curve, or its TPR at each `fpr` alone."""
+        """A confidence band about the curve.
+
+        Parameters
+        ----------
+        simultaneous : bool
+            Whether it should hold the whole true curve, or its TPR at each `fpr` alone.
+        confidence_level : float
+            The share of studies in which an interval should hold the truth.
+        fpr : array, optional
+            Where to give its limits. By default the places crowd towards 0 and 1.
+
+        Returns
+        -------
+        Band
+            The least and the greatest TPR at each `fpr`.
+        """
         level = _level(confidence_level)
         grid = checks.floats("fpr", bands.GRID if fpr is None else checks.column("fpr", fpr), 0, 1)
         if simultaneous:

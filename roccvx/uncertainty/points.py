@@ -102,7 +102,8 @@ def point_interval(
     def table(batch: Batch) -> Floats:
         position, best = batch.best(scale, criterion)
         blurred = replicates.scheme.blur(position)
-        allowed = criterion.met(*batch.path.rates(blurred), batch.prevalence)
+        fpr, tpr = batch.path.rates(blurred)
+        allowed = criterion.met(fpr, tpr, batch.prevalence)
         rates = batch.path.rates(position := np.where(allowed, blurred, position))
         return np.hstack([*rates, *best, position, batch.prevalence])
 

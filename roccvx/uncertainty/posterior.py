@@ -105,4 +105,5 @@ class _Refits:
         counts = self.family.sample.counts.repeat(len(self.fitted), axis=1)
         problems = self.family.problems(counts, self.family.offset, self.penalty)
         mode = minimise(problems, self.fitted, _TOLERANCE)
-        return mode, np.linalg.inv(problems.quadratic_model(problems.log_odds(mode))[0])
+        hessians, _ = problems.quadratic_model(problems.log_odds(mode))
+        return mode, np.asarray(np.linalg.inv(hessians), np.float64)

@@ -112,7 +112,7 @@ class Bayesian(Observed):
     def blur(self, position: Floats) -> Floats:
         """A drawn curve steps only between cells, but the population's may anywhere within them."""
         scale, at_step = self.cells.scale, abs(position - position.round()) < 1e-6
-        evenly = 2 * (np.arange(len(position))[:, None] * _GOLDEN % 1) - 1
+        evenly = 2 * (np.arange(1, len(position) + 1)[:, None] * _GOLDEN % 1) - 1
         moved = position + evenly * (at_step & (position > 0) & (position < scale.size))
         below, above = scale.snap(moved)
         return np.where((below == above) & (not scale.latent), moved, position)
@@ -148,6 +148,8 @@ class Bayesian(Observed):
         """From the posterior of the fitter's ratio splines, or of new ones if it has none."""
         if candidates not in self._posteriors:
             self._posteriors[candidates] = Posterior(candidates or ratio_splines(self.cells))
+        if candidates is not None and candidates.concave:  # the added cases must keep the shape
+            batch, unseen = _joined(batch, unseen), 0 * unseen
         return self._posteriors[candidates].draw(rng, batch, unseen)
 
 

@@ -16,7 +16,10 @@ def share(curve):
 
 
 def test_log_densities_take_half_of_a_curve_that_they_suit():
-    assert share(roccvx.fit(*gaussian(200))) == close(0.5)
+    curve = roccvx.fit(*gaussian(200))
+    steps = curve.components[-1]
+    assert (steps.method, steps.weight < 0.1) == ("steps", True)
+    assert share(curve) == close((1 - steps.weight) / 2)
 
 
 def test_ratings_have_no_densities():
@@ -25,8 +28,11 @@ def test_ratings_have_no_densities():
 
 def test_the_default_has_a_model_at_a_billion_cases():
     curve = roccvx.fit_histograms(**binormal_histograms(cases=10**9))
-    weightiest = max(curve.components, key=lambda part: part.weight)
-    assert curve.model().coefficients.value == close(weightiest.coefficients, 1e-2)
+    assert curve.model().curve().auc() == close(curve.auc())
+    index = int(np.argmax([part.weight for part in curve.components[:-1]]))
+    assert curve.model(index).coefficients.value == close(
+        curve.components[index].coefficients, 1e-2
+    )
 
 
 def test_densities_that_cannot_follow_the_scores_leave_no_bias():
@@ -44,17 +50,18 @@ def test_densities_that_cannot_follow_the_scores_leave_no_bias():
 @pytest.mark.parametrize("power", [1, 9])
 def test_every_weight_follows_from_its_loss(power):
     y, scores = gaussian(3000)
-    parts = roccvx.fit(y, scores**power).components
+    parts = roccvx.fit(y, scores**power).components[:-1]
     losses = np.array([part.loss for part in parts])
     weights = np.exp((losses.min() - losses) / 2)
-    assert [part.weight for part in parts] == close(weights / weights.sum())
+    found = np.array([part.weight for part in parts])
+    assert found / found.sum() == close(weights / weights.sum())
 
 
 def test_cvxpy_finds_each_pair_of_log_densities():
     curve = roccvx.fit(*gaussian(30))
-    first = len(curve.components) - len(densities(curve))
+    first = len(curve.components) - len(densities(curve)) - 1
     for index, part in enumerate(densities(curve), first):
-        model = curve._fitter.model(index)
+        model = curve.model(index)
         assert model.problem.status == "optimal"
         assert model.coefficients.value == close(part.coefficients, 2e-3)
 
@@ -64,4 +71,4 @@ def test_the_model_of_log_densities_has_the_log_ratio_of_two_gaussians():
     best = np.argmax([part.weight * (part.method == "log_densities") for part in curve.components])
     scores = np.array([-1.0, 0, 1, 2])
     true = scores**2 / 2 - (scores - 1) ** 2 / 4.5 - np.log(1.5)
-    assert curve._fitter.model(best).log_ratio(scores).value == close(true, 0.06)
+    assert curve.model(int(best)).log_ratio(scores).value == close(true, 0.06)

@@ -106,15 +106,14 @@ def test_two_sites_can_share_their_negatives():
 
 
 def test_a_dual_value_is_the_slope_of_the_objective():
-    def model(floor):
-        method = RocSpline(knots=2, constraints=lambda m: [m.tpr(0.5) >= floor])
-        return roccvx.fit(Y, SCORES, method=method).model()
-
-    low, middle, high = (model(floor) for floor in (0.849, 0.85, 0.851))
-    assert list(middle.constraints) == ["monotone", "ends", "user_0"]
-    slope = (high.objective.value - low.objective.value) / 0.002
-    assert middle.constraints["user_0"].dual_value == pytest.approx(slope, rel=0.02)
-    assert model(0.5).constraints["user_0"].dual_value == close(0, 1e-6)
+    method = RocSpline(knots=2, constraints=lambda m: [m.tpr(0.5) >= 0.85, m.tpr(0.6) >= 0.1])
+    model = roccvx.fit(Y, SCORES, method=method).model()
+    assert list(model.constraints) == ["monotone", "ends", "user_0", "user_1"]
+    price, slack = (model.constraints[name].dual_value for name in ("user_0", "user_1"))
+    before = model.objective.value
+    after = solve(model, model.tpr(0.5) >= 0.8505).objective.value
+    assert price == pytest.approx((after - before) / 0.0005, rel=0.02)
+    assert slack == close(0, 1e-6)
 
 
 def test_a_density_makes_the_round_trip():

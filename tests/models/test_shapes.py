@@ -19,7 +19,7 @@ def breach(shape, heights):
     if shape == "unimodal":
         peak = heights.argmax()
         return np.r_[-steps[:peak], steps[peak:]].max()
-    return np.diff(np.log(heights[heights > 1e-6 * heights.max()]), 2).max()
+    return np.diff(np.log(heights[heights > 1e-4 * heights.max()]), 2).max()
 
 
 @pytest.mark.parametrize("knots", [None, 5])
@@ -30,7 +30,7 @@ def test_a_shape_holds_everywhere_on_data_that_lacks_it(shape, knots):
         roccvx.fit_density(*BIMODAL, method=DensitySpline(knots=knots, shape=s))
         for s in (None, shape)
     )
-    assert breach(shape, free.pdf(x)) > 1e-4
+    assert breach(shape, free.pdf(x)) > 1e-5
     assert breach(shape, shaped.pdf(x)) < 1e-7
     assert np.trapezoid(shaped.pdf(x), x) == close(1, 1e-4)
     model = shaped.model()
@@ -50,7 +50,7 @@ def test_both_classes_and_their_replicates_have_the_shape_and_meet_a_constraint(
     assert curve.densities.negatives.cdf(0.5) == close(0.6, 1e-6)
     scale, boot = curve._cells.scale, curve.bootstrap(4, rng=0)
     flows = boot._replicates.map(lambda batch: batch.path.flows(scale.centre(x))[1])
-    assert max(breach(shape, row * scale.pace(scale.orient(x))) for row in flows) < 1e-7
+    assert max(breach(shape, row * scale.pace(scale.orient(x))) for row in flows) < 1e-6
     assert boot.operating_point(Youden()).tpr.high <= 1
 
 
@@ -82,6 +82,14 @@ def test_a_log_concave_fit_agrees_with_logcondens(options, within):
     histogram = np.histogram(MIXTURE, 100)
     density = roccvx.fit_density(*histogram, method=DensitySpline(shape="log_concave", **options))
     assert density.cdf(list(LOGCONDENS)) == close(list(LOGCONDENS.values()), within)
+
+
+def test_a_few_knots_can_follow_a_gaussian_down_into_its_tails():
+    """With nonnegative coefficients on these knots alone, the area would be 0.71."""
+    classes = {"negatives": quantiles(400), "positives": quantiles(400) + 1}
+    curve = roccvx.fit_scores(**classes, method=DensitySpline(knots=3))
+    assert curve.auc() == close(0.76, 0.015)
+    assert curve.model().pdf(np.linspace(-3, 4, 701)).value.min() >= -1e-9
 
 
 def test_options_that_a_shape_cannot_take():

@@ -104,7 +104,7 @@ def test_a_penalty_draws_the_curve_and_its_replicates_as_it_does_the_open_proble
             {"constraints": lambda m: [cp.square(m.tpr(0.5)) >= 0.5]},
             r"^constraints\[0\] is not convex",
         ),
-        ({"constraints": lambda m: [True]}, "gave a bool"),
+        ({"constraints": lambda m: [True]}, "gave True"),
         ({"constraints": lambda m: [m.loss <= 1]}, "cannot use model.loss"),
         ({"penalty": lambda m: -cp.square(m.tpr(0.5))}, "^penalty is not convex"),
         ({"penalty": lambda m: 3.0}, "^penalty does not depend"),
@@ -124,9 +124,9 @@ def test_constraints_that_no_correction_meets():
 
 
 @pytest.mark.parametrize("loss", [cp.norm1, cp.huber, cp.sum_squares])
-@pytest.mark.parametrize("spline", [RocSpline, DensitySpline])
-def test_losses_agree_on_clean_scores(spline, loss):
-    method = spline(knots=3, loss=loss)
+@pytest.mark.parametrize(("spline", "knots"), [(RocSpline, 3), (DensitySpline, 6)])
+def test_losses_agree_on_clean_scores(spline, knots, loss):
+    method = spline(knots=knots, loss=loss)
     even = roccvx.fit_scores(negatives=quantiles(50), positives=quantiles(50) + 1, method=method)
     assert even.auc() == close(0.76, 0.02)
     for seed in range(3):

@@ -1,0 +1,2 @@
+ESTIMATORS = {}
+INTERVALS = {}

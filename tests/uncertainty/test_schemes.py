@@ -1,0 +1,68 @@
+"""One scheme answers every question alike, and the plain bootstrap can be asked for by name."""
+
+import numpy as np
+import pytest
+
+import roccvx
+from roccvx import Bayes, InputError, RatioSpline, Target, Utility, Youden
+from tests.samples import SPLINES, close, gaussian
+
+Y, SCORES = gaussian()
+
+
+def ends(interval):
+    return interval.low, interval.high
+
+
+@pytest.mark.parametrize("method", SPLINES)
+def test_one_question_has_one_answer(method):
+    boot = roccvx.fit(Y, SCORES, method=method).bootstrap(400, rng=0)
+    bayes = boot.operating_point(Bayes(0.2))
+    utility = boot.operating_point(Utility(lambda fpr, tpr: 0.2 * tpr - 0.8 * fpr))
+    for name in "threshold", "fpr", "tpr":
+        assert ends(getattr(utility, name)) == close(ends(getattr(bayes, name)), 1e-5)
+
+
+def test_the_ends_are_the_replicates_own_percentiles():
+    found = roccvx.fit(Y, SCORES).bootstrap(199, rng=0).operating_point(Youden(), 0.9)
+    for rates, interval in zip(found.replicates, (found.fpr, found.tpr), strict=True):
+        assert ends(interval) == tuple(np.sort(rates)[[9, -10]])
+    low, high = np.sort(found.thresholds)[[9, -10]]
+    assert ends(found.threshold) == (SCORES[low > SCORES].max(), SCORES[high <= SCORES].min())
+
+
+@pytest.mark.parametrize("method", [*SPLINES, "empirical"])
+def test_past_the_last_negative_an_interval_is_open_and_both_routes_agree(method):
+    boot = roccvx.fit(Y, SCORES, method=method).bootstrap(400, rng=0)
+    point, rate = boot.operating_point(Target(max_fpr=1e-3)), boot.tpr_at(1e-3)
+    assert point.threshold.high == np.inf
+    assert ends(point.tpr) == close(ends(rate), 0.02)
+    assert rate.low == close(0, 1e-6)
+
+
+def test_the_equal_error_rate_has_about_the_binomial_spread():
+    curve = roccvx.fit(*gaussian(2000))
+    interval = curve.bootstrap(1000, rng=0).equal_error_rate()
+    rate = curve.equal_error_rate()
+    assert interval.estimate == close(rate)
+    assert interval.standard_error == pytest.approx(np.sqrt(rate * (1 - rate) / 4000), rel=0.2)
+
+
+def test_the_percentile_bootstrap_is_that_of_plain_resamples():
+    curve = roccvx.fit(Y, SCORES, method="empirical")
+    boot = curve.bootstrap(4000, rng=0, method="percentile")
+    rng, (negatives, positives) = np.random.default_rng(1), SCORES.reshape(2, -1)
+    cut = np.sort(rng.choice(negatives, (4000, 100)))[:, -11:-10]
+    found = (rng.choice(positives, (4000, 100)) > cut).mean(1)
+    assert ends(boot.tpr_at(0.1)) == close(tuple(np.quantile(found, [0.025, 0.975])), 0.021)
+    assert "Efron" in boot.description
+    with pytest.raises(InputError, match="method='bca'"):
+        curve.bootstrap(method="bca")
+
+
+@pytest.mark.parametrize(
+    ("method", "words"),
+    [("auto", "from its posterior"), (RatioSpline(), "Newton"), ("binormal", "the model again")],
+)
+def test_the_description_says_what_was_drawn(method, words):
+    assert words in roccvx.fit(Y, SCORES, method=method).bootstrap(20, rng=0).description

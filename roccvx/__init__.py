@@ -1,4 +1,4 @@
-"""Shape-constrained ROC splines, optimal operating points and their confidence intervals.
+"""Smooth ROC curves from convex splines, optimal operating points and their confidence intervals.
 
 Each name is imported on first use, so that ``import roccvx`` loads no heavy library.
 """
@@ -15,13 +15,16 @@ if TYPE_CHECKING:
     from roccvx.api import fit_scores as fit_scores
     from roccvx.compare import compare_curves as compare_curves
     from roccvx.curve import Curve as Curve
+    from roccvx.curve import Densities as Densities
     from roccvx.data.cases import LeftOut as LeftOut
     from roccvx.data.examples import load_example as load_example
     from roccvx.density import Density as Density
     from roccvx.errors import InfeasibleError as InfeasibleError
     from roccvx.errors import InputError as InputError
     from roccvx.errors import SolverError as SolverError
+    from roccvx.methods.binormal import BinormalParameters as BinormalParameters
     from roccvx.methods.density_spline import DensitySpline as DensitySpline
+    from roccvx.methods.method import Method as Method
     from roccvx.methods.ratio_spline import RatioSpline as RatioSpline
     from roccvx.methods.roc_spline import RocSpline as RocSpline
     from roccvx.methods.select import Select as Select
@@ -45,10 +48,16 @@ if TYPE_CHECKING:
     from roccvx.operating.target import Target as Target
     from roccvx.operating.utility import Utility as Utility
     from roccvx.ranks import auc as auc
+    from roccvx.selection.fitter import Component as Component
+    from roccvx.selection.fitter import Fitter as Fitter
+    from roccvx.selection.goodness import GoodnessOfFit as GoodnessOfFit
     from roccvx.sketch import AucBounds as AucBounds
     from roccvx.sketch import Sketch as Sketch
     from roccvx.uncertainty.auc_comparison import compare_auc as compare_auc
+    from roccvx.uncertainty.bands import Band as Band
     from roccvx.uncertainty.bootstrap import Bootstrap as Bootstrap
+    from roccvx.uncertainty.bootstrap import OutOfSample as OutOfSample
+    from roccvx.uncertainty.bootstrap import Rates as Rates
     from roccvx.uncertainty.decisions import GreyZoneInterval as GreyZoneInterval
     from roccvx.uncertainty.delong import auc_interval as auc_interval
     from roccvx.uncertainty.evaluation import evaluate as evaluate
@@ -60,6 +69,7 @@ if TYPE_CHECKING:
     from roccvx.uncertainty.multiplicity import homogeneity as homogeneity
     from roccvx.uncertainty.performance import Performance as Performance
     from roccvx.uncertainty.planning import Plan as Plan
+    from roccvx.uncertainty.points import PointInterval as PointInterval
     from roccvx.uncertainty.power import SampleSize as SampleSize
     from roccvx.uncertainty.power import sample_size as sample_size
     from roccvx.uncertainty.zone_performance import ZonePerformance as ZonePerformance
@@ -69,12 +79,14 @@ __version__ = "0.1.0"
 _EXPORTS = {
     "api": ["fit", "fit_density", "fit_histograms", "fit_points", "fit_ratings", "fit_scores"],
     "compare": ["compare_curves"],
-    "curve": ["Curve"],
+    "curve": ["Curve", "Densities"],
     "data.cases": ["LeftOut"],
     "data.examples": ["load_example"],
     "density": ["Density"],
     "errors": ["InfeasibleError", "InputError", "SolverError"],
+    "methods.binormal": ["BinormalParameters"],
     "methods.density_spline": ["DensitySpline"],
+    "methods.method": ["Method"],
     "methods.ratio_spline": ["RatioSpline"],
     "methods.roc_spline": ["RocSpline"],
     "methods.select": ["Select"],
@@ -93,9 +105,12 @@ _EXPORTS = {
     "operating.target": ["Target"],
     "operating.utility": ["Utility"],
     "ranks": ["auc"],
+    "selection.fitter": ["Component", "Fitter"],
+    "selection.goodness": ["GoodnessOfFit"],
     "sketch": ["AucBounds", "Sketch"],
     "uncertainty.auc_comparison": ["compare_auc"],
-    "uncertainty.bootstrap": ["Bootstrap"],
+    "uncertainty.bands": ["Band"],
+    "uncertainty.bootstrap": ["Bootstrap", "OutOfSample", "Rates"],
     "uncertainty.decisions": ["GreyZoneInterval"],
     "uncertainty.delong": ["auc_interval"],
     "uncertainty.evaluation": ["evaluate"],
@@ -103,6 +118,7 @@ _EXPORTS = {
     "uncertainty.multiplicity": ["Homogeneity", "holm", "homogeneity"],
     "uncertainty.performance": ["Performance"],
     "uncertainty.planning": ["Plan"],
+    "uncertainty.points": ["PointInterval"],
     "uncertainty.power": ["SampleSize", "sample_size"],
     "uncertainty.zone_performance": ["ZonePerformance"],
 }

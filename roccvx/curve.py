@@ -41,7 +41,12 @@ if TYPE_CHECKING:
 
 
 class Densities(NamedTuple):
-    """The two classes' distributions."""
+    """The two classes' distributions.
+
+    Attributes
+    ----------
+    negatives, positives : Density
+    """
 
     negatives: Density
     positives: Density

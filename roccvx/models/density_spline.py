@@ -72,7 +72,7 @@ class DensityProblem(LeastSquares):
         return False
 
     def _loss(self, residuals: Expression) -> Expression:
-        """The user's loss may rescale the counts, or it would have to put a wild bin's elsewhere."""
+        """The user's loss may rescale the counts, or a wild bin's would have to go elsewhere."""
         if self.loss is None:
             return super()._loss(residuals)
         standardised = np.sqrt(self.weights) * self.intervals.masses(self.target)

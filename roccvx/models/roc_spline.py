@@ -50,7 +50,7 @@ class RocProblem(LeastSquares):
         return constraints
 
     def residuals(self) -> tuple[Intervals, Counts]:
-        """The user's loss gets the points. Most cells of a class are empty, and so is the median."""
+        """The user's loss gets the points: most cells of a class are empty, as their median is."""
         compared = Intervals.cells if self.loss is None else Intervals.points
         return compared(self.sample), self.sample
 

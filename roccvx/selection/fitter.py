@@ -127,6 +127,22 @@ class Fitter(ABC):
         """
         return self.refit(batch)
 
+    @staticmethod
+    def through(masses: Floats) -> Path:
+        """Make the curves that have some masses, each spread evenly through its cell.
+
+        Parameters
+        ----------
+        masses : array of shape (classes, batch, cells)
+            Nonnegative, on any scale.
+
+        Returns
+        -------
+        Path
+            One curve for each member of the batch.
+        """
+        return Smooth.integrate(np.arange(masses.shape[2] + 1.0), masses[None])
+
     def model(self, component: int | None) -> "Model":
         """Declare and solve a convex problem.
 

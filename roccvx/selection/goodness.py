@@ -16,6 +16,11 @@ class GoodnessOfFit(NamedTuple):
 
     A blend or a penalised fit leaves a fractional number. The p-value is rough where expected
     counts are under five.
+
+    Attributes
+    ----------
+    statistic, df : float
+    pvalue : float or None
     """
 
     statistic: float

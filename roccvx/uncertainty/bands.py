@@ -42,7 +42,13 @@ class Band(Tabular):
     simultaneous: bool
 
     def to_dict(self) -> dict[str, Any]:
-        """The fields, fit for strict JSON."""
+        """Convert the band to strict JSON data.
+
+        Returns
+        -------
+        dict
+            An entry for each attribute.
+        """
         return dict(records.plain(self))
 
     def __repr__(self) -> str:

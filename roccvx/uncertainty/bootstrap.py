@@ -32,14 +32,25 @@ from roccvx.uncertainty.replicates import Batch, Replicates
 
 
 class Rates(NamedTuple):
-    """The two rates of one fixed rule."""
+    """The two rates of one fixed rule.
+
+    Attributes
+    ----------
+    fpr, tpr : Interval
+    """
 
     fpr: Interval
     tpr: Interval
 
 
 class OutOfSample(NamedTuple):
-    """What a rule that was chosen on one sample delivers on new cases."""
+    """What a rule that was chosen on one sample delivers on new cases.
+
+    Attributes
+    ----------
+    fpr, tpr : Interval
+    gain : Interval or None
+    """
 
     fpr: Interval
     tpr: Interval

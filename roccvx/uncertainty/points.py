@@ -74,7 +74,13 @@ class PointInterval(Tabular):
         return bands.region(self._rates, self.fpr.confidence_level)
 
     def to_dict(self) -> dict[str, Any]:
-        """The intervals as strict, versioned JSON data."""
+        """Convert the intervals to strict, versioned JSON data.
+
+        Returns
+        -------
+        dict
+            The point, and an entry for each attribute.
+        """
         record = records.plain(self) | {"point": self.point.to_dict()}
         return {"format_version": records.FORMAT_VERSION, **record}
 

@@ -52,8 +52,10 @@ def cell(variants: dict, group: str, name: str, sizes: tuple[int, int], samples:
 
 def table(rows: pd.DataFrame) -> pd.DataFrame:
     """Mean regrets over the estimator's own, and worst cells over the empirical optimum's."""
-    by_set = rows.groupby(["variant", "set"], sort=False).ratio
-    means, worst = (by_set.agg(f).unstack(sort=False) for f in (geometric_mean, "max"))
+    means, worst = (
+        rows.pivot_table("ratio", "variant", "set", f).loc[rows.variant.unique(), list(TUNED_ON)]
+        for f in (geometric_mean, "max")
+    )
     means["equal error"] = rows.groupby("variant")["equal error"].agg(geometric_mean)
     return (means / means.loc["as it is"]).join(worst.add_prefix("worst cell, "))
 

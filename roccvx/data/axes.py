@@ -24,13 +24,6 @@ _CORES = np.array([0.25, 0.5, 1, 2])
 _TEMPERATURE = 4
 """Transforms are weighted by this root of their likelihood, since no class is really Gaussian."""
 
-_BANDWIDTHS = 0.25 * 0.7 ** np.arange(7)
-"""Shares of Johnson's axis, widest first, to be divided by the fifth root of the sample."""
-
-_STRAY = 1.0
-"""How far a smoothed `u` may lie from the observed one, times the root of the sample: a distance
-that chance alone often passes."""
-
 
 def rank(sample: Sample, position: Floats) -> Floats:
     """The probit of `u`."""
@@ -98,23 +91,6 @@ def johnson(sample: Sample, position: Floats) -> Floats:
     fit = np.log(widths.clip(1e-300)) @ shares.sum(0) - np.log(variances + 1e-300).sum(1) / 2
     weights = np.exp((fit - fit.max()) * 2 / (1 / sample.effective).sum() / _TEMPERATURE)
     return _unit(np.interp(2 * position, np.arange(halves.size), weights @ ((values - low) / span)))
-
-
-def smooth_u(sample: Sample) -> Floats:
-    """`u` at the edges, smoothed along Johnson's axis by the widest kernel that it stays near.
-
-    The observed `u` steps evenly from case to case, and so forgets how far apart they lie. A spike
-    or a cliff in the scores suits no kernel, and leaves it as it is.
-    """
-    line = johnson(sample, np.arange(2 * sample.scale.size + 1) / 2)
-    widths, distances = np.diff(line[::2]).clip(1e-9), line[1::2, None] - line[1::2]
-    size = 4 / (1 / sample.effective).sum()
-    for bandwidth in _BANDWIDTHS / size**0.2:
-        kernel = np.exp(-((distances / bandwidth) ** 2) / 2) * widths
-        smooth = _unit(np.append(0, (np.diff(sample.u) / kernel.sum(1) @ kernel).cumsum()))
-        if abs(smooth - sample.u).max() <= _STRAY / np.sqrt(size):
-            return _unit(smooth + sample.u / 50)  # no case is left in a cell of no width
-    return sample.u
 
 
 def tails(sample: Sample, position: Floats) -> Floats:

@@ -22,6 +22,14 @@ _WIDTH, _WIDEST = 3.3, 0.75
 the variance of a distribution function; and never more than the second figure."""
 
 
+def smooth_u(sample: Sample) -> Floats:
+    """`u` at the edges, smoothed. As observed, it forgets how far apart the cases lie."""
+    widths = np.diff(sample.u)
+    # A share of the observed widths leaves no case in a cell of no width.
+    u = np.append(0, np.cumsum(widths @ pooled_smoother(sample) + widths / 50))
+    return np.asarray(u / u[-1])
+
+
 def pooled_smoother(sample: Sample) -> Floats:
     """A matrix that spreads each cell's mass evenly over its block of neighbours.
 

@@ -136,11 +136,16 @@ class Edges(Scale):
         """One over each cell's width, kept finite, or zero where it has none."""
         return np.asarray((self.half_widths > 0) * 0.5 / np.maximum(self.half_widths, 1e-305))
 
-    @property
+    @cached_property
     def solid(self) -> Bools:
         """The cells through which no threshold can move evenly."""
         spacing = np.spacing(abs(self.line[1:] / 2))
-        return self.chords | (self.half_widths < _FEWEST_FLOATS * spacing)
+        return self.chords | (self.half_widths < _FEWEST_FLOATS * spacing) | (not self.exact)
+
+    @property
+    def exact(self) -> bool:
+        """Whether floats hold the scores."""
+        return True
 
     def along(self, position: Numbers) -> Floats:
         """The oriented score at each position."""
@@ -324,8 +329,8 @@ class ScoreCells(Edges):
         return np.asarray((np.diff(self.cuts) == 1) & self.steps.tied[self.cuts[:-1]])
 
     @property
-    def solid(self) -> Bools:
-        return super().solid | (not self.steps.exact)
+    def exact(self) -> bool:
+        return self.steps.exact
 
     def snap(self, position: Floats) -> tuple[Floats, Floats]:
         solid = self.solid[self._cell(position)]
@@ -334,7 +339,8 @@ class ScoreCells(Edges):
             step = np.where(solid, step, self._nearest(self.along(position)))
         inside = (position % 1 > 0) & (solid | self.steps.tied[step])
         below, above = position.copy(), position.copy()
-        below[inside], above[inside] = self._at(step[inside]), self._at(step[inside] + 1)
+        if inside.any():
+            below[inside], above[inside] = self._at(step[inside]), self._at(step[inside] + 1)
         return below, above
 
     def _rank(self, position: Numbers) -> Floats:

@@ -8,6 +8,7 @@ import numpy as np
 
 from roccvx.arrays import Floats
 from roccvx.data import axes, checks
+from roccvx.data.pooled import smooth_u
 from roccvx.data.sample import Counts, Sample
 from roccvx.methods.method import Method
 from roccvx.models.roc_spline import RocProblem
@@ -103,7 +104,7 @@ class RocSpline(Method):
 
         # Concavity is declared for coordinates that sum to 2u, and a table is tested as it stands.
         scores = sample.kind == "scores" and axes.has_scores(sample)
-        u = axes.smooth_u(sample) if scores and efficient and not self.concave else sample.u
+        u = smooth_u(sample) if scores and efficient and not self.concave else sample.u
         blend: Fitter = cross_validated(
             sample,
             u,

@@ -70,7 +70,8 @@ class Reader:
         """Every point at which the slope is the one that a criterion of expected gain calls for."""
         if not (stakes := check_criterion(criterion).stakes()):
             raise InputError(f"criterion={criterion!r} sets no slope; pass Bayes or Maximin")
-        prior = min(max(self._prior(criterion), ROUNDING), 1 - ROUNDING)
+        best = search.search(self.path, self.scale, criterion, self.data.prevalence).item()
+        prior = min(max(self._prior(criterion, best), ROUNDING), 1 - ROUNDING)
         gains, (low, high) = stakes
         bayes = Bayes(prior, gains)
         named = criterion if low == high else bayes
@@ -128,14 +129,14 @@ class Reader:
                 "loosen the criterion"
             )
 
-    def _prior(self, criterion: Criterion) -> Any:
+    def _prior(self, criterion: Criterion, position: float) -> Any:
         """The prior behind an expected gain: the stated one, or the least favourable of a range."""
         if not (stakes := criterion.stakes()):
             return None
         low, high = (resolve(end, self.data.prevalence) for end in stakes[1])
         if low == high:
             return low
-        return search.least_favourable(self.path, self.scale, stakes[0], low, high)
+        return search.least_favourable(self.path, self.scale, stakes[0], low, high, position)
 
     def _point(
         self,
@@ -149,7 +150,7 @@ class Reader:
         prevalence = resolve(stated, self.data.prevalence)
         fpr, tpr = self._fitted_rates(placed) if rates is None else rates
         gain, stakes = criterion.gain(fpr, tpr, self.data.prevalence), criterion.stakes()
-        behind_gain = self._prior(criterion) if stakes else own_prior
+        behind_gain = self._prior(criterion, placed.on_curve) if stakes else own_prior
         slope = self.path.slopes(np.array([placed.on_curve])).item()
         return OperatingPoint(
             **placed.rule._rounded_for(self.data.scale).rule_fields(),

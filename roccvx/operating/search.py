@@ -1,5 +1,7 @@
 """The one search: a criterion proposes, the corners join in, and ties are broken."""
 
+import math
+
 import numpy as np
 
 from roccvx.arrays import Floats
@@ -47,11 +49,14 @@ def tangencies(
     return list(dict(zip(turns[order].tolist(), is_peak[order].tolist(), strict=True)).items())
 
 
-def least_favourable(path: Path, scale: Scale, gains: Gains, low: float, high: float) -> float:
+def least_favourable(
+    path: Path, scale: Scale, gains: Gains, low: float, high: float, maximin: float
+) -> float:
     """The prior, from `low` to `high`, at which one curve's Bayes gain is least.
 
     That gain is convex in the prior, and each Bayes point gives a line under it. So the two lines
     that bracket the minimum are cut with each other, until no point beats them where they meet.
+    On a concave curve that is not needed: the slope at the `maximin` position gives the prior.
     """
 
     def line(prior: float) -> tuple[float, float]:
@@ -59,6 +64,15 @@ def least_favourable(path: Path, scale: Scale, gains: Gains, low: float, high: f
         fpr, tpr = path.rates(search(path, scale, bayes, None)).ravel()
         intercept = gains.expected(fpr, tpr, 0)
         return intercept, gains.expected(fpr, tpr, 1) - intercept
+
+    if path.has_slopes:
+        (fpr, tpr), flows = (f(np.array([maximin])).ravel() for f in (path.rates, path.flows))
+        negatives, positives = flows.clip(1e-300) * [gains.tn - gains.fp, gains.tp - gains.fn]
+        if low < (tangent := float(negatives / (negatives + positives))) < high:
+            height, slope = line(tangent)
+            worst = min(gains.expected(fpr, tpr, low), gains.expected(fpr, tpr, high))
+            if math.isclose(height + slope * tangent, worst, rel_tol=1e-12):  # no duality gap
+                return tangent
 
     falling, rising, prior = line(low), line(high), low
     if falling[1] >= 0 or rising[1] <= 0:

@@ -17,12 +17,11 @@ detector often does."""
 BY_SCORE = [
     Prior(axes.johnson, 2, TAUT, -2),
     Prior(axes.johnson, 3, SLACK, 0),
-    Prior(axes.score, 2, TAUT, -1),
     Prior(axes.score, 2, SLACK, -1),
 ]
 """Most scores are near Gaussian after some transform, which makes the log ratio a parabola."""
 
-BY_RANK = [Prior(axes.rank, 2, 0.2, -2.5), Prior(axes.tails, 3, SLACK, -2.5)]
+BY_RANK = [Prior(axes.rank, 2, 0.2, -2.5)]
 """For ratings, and for scores that suit no transform."""
 
 OF_DENSITIES = [Prior(axes.johnson, 3, SLACK, -2), Prior(axes.score, 3, TAUT, 0)]

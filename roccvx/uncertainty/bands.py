@@ -59,30 +59,47 @@ class Band(Tabular):
 def simultaneous(path: Path, replicates: Replicates, level: float, grid: Floats) -> Band:
     """The replicates' mean curve, moved across its own direction as far as they stray anywhere.
 
-    The band also holds the fitted `path`.
+    The cases that a scheme adds beyond the data stray far, but only near a corner. So they widen
+    the band only there, to its pointwise limits. The band also holds the fitted `path`.
     """
-    units = 2 * np.sqrt(replicates.sizes.effective)[:, None]
+    sizes = replicates.sizes.effective[:, None, None]
     even = np.linspace(0, 1, _PROBES + 1)
     reached = [path.reach(mix, np.sin(even * np.pi / 2) ** 2)[0] for mix in (FPR, TPR)]
     position = np.unique(np.concatenate([*reached, even * replicates.cells.scale.size]))[::-1]
-    sums = replicates.map(lambda batch: to_angles(batch.path.rates(position)).sum(1)[None])
-    x, y = units * sums.sum(0) / replicates.count
+
+    def angles(batch: Batch) -> Floats:
+        """Shape (2, classes, batch, probes): without the added cases, and with them."""
+        rates, (under, over) = batch.path.rates(position), batch.unseen[..., None] / sizes
+        seen = np.where(rates < 1, rates * (1 + under + over) - over, 1)
+        return np.asarray(2 * np.sqrt(sizes) * to_angles(np.stack([seen, rates])))
+
+    x, y = replicates.map(lambda batch: angles(batch)[:1].sum(2)).sum(0) / replicates.count
 
     def stray(batch: Batch) -> Floats:
-        their_x, their_y = units[..., None] * to_angles(batch.path.rates(position))
-        return np.asarray(abs(their_y - their_x - np.interp(their_x + their_y, x + y, y - x)) / 2)
+        their_x, their_y = angles(batch).transpose(1, 2, 0, 3)
+        return np.asarray((their_y - their_x - np.interp(their_x + their_y, x + y, y - x)) / 2)
 
-    strays, noise = replicates.map(stray), np.ones(position.size)
+    (seen, added), noise = replicates.map(stray).swapaxes(0, 1), np.ones(position.size)
     if not replicates.cells.counted:  # a fit is surest where measured points crowd
-        noise = np.sqrt((strays**2).mean(0))
+        noise = np.sqrt((seen**2).mean(0))
         noise = np.maximum(noise, np.median(noise) + 1e-12)
-    shift = noise * np.quantile((strays / noise).max(1), level, method="higher")
-    wanted = units[0] * to_angles(grid)
-    low = np.interp(wanted, np.maximum.accumulate(x + shift), y - shift, left=0)
-    high = np.interp(wanted, np.minimum.accumulate((x - shift)[::-1])[::-1], y + shift)
-    low, high = from_angles(np.stack([low, high]) / units[1])
+    shift = noise * np.quantile(abs(seen / noise).max(1), level, method="higher")
+    down, up = np.maximum(shift, np.quantile([-added, added], (1 + level) / 2, axis=1))
+    x_unit, y_unit = 2 * np.sqrt(sizes.ravel())
+    wanted = x_unit * to_angles(grid)
+    low = np.interp(wanted, _rising_over(x + down), _rising_under(y - down), left=0)
+    high = np.interp(wanted, _rising_under(x - up), _rising_over(y + up))
+    low, high = from_angles(np.stack([low, high]) / y_unit)
     fitted = path.tpr_at(grid)[0]
     return Band(grid, np.minimum(low, fitted), np.maximum(high, fitted), level, simultaneous=True)
+
+
+def _rising_over(values: Floats) -> Floats:
+    return np.maximum.accumulate(values)
+
+
+def _rising_under(values: Floats) -> Floats:
+    return np.minimum.accumulate(values[::-1])[::-1]
 
 
 def region(rates: Floats, level: float) -> Floats:

@@ -1,20 +1,22 @@
 """How much each method's threshold loses, relative to the empirical optimum's."""
 
 import itertools
+import math
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from experiments.baselines import ESTIMATORS, SLOPES
-from experiments.scenarios import EVERY, SETS
+from experiments.scenarios import EVERY, ROUGH_SETS, SETS
 from experiments.study import geometric_mean, seeded, study
 
 SIZES = (50, 50), (250, 250), (900, 100), (2000, 2000)
 FLOOR = 1e-5
 
-LEFT_OUT = {"density_spline"}
-"""It would double the time. The study on real data has it."""
+RIVALS_SHARE = 0.15
+"""All but the default run on this share of the samples, since together they take far longer."""
 
 
 def ratios(regrets: dict[str, list[np.ndarray]], **cell: object) -> list[dict]:
@@ -31,12 +33,15 @@ def cell(group: str, name: str, sizes: tuple[int, int], samples: int) -> list[di
     scenario, rng = EVERY[name], seeded("regret", name, sizes)
     least = -np.array([scenario.best(slope)[3] for slope in SLOPES])
     drawn = [scenario.draw(rng, sizes) for _ in range(samples)]
-    regrets = {
-        method: scenario.cost([estimator(*classes) for classes in drawn], SLOPES) - least
-        for method, estimator in ESTIMATORS.items()
-        if method not in LEFT_OUT
-    }
-    return ratios(regrets, set=group, scenario=name, size="{}/{}".format(*sizes))
+
+    def rows(methods: Iterable[str], count: int) -> list[dict]:
+        found = {m: [ESTIMATORS[m](*classes) for classes in drawn[:count]] for m in methods}
+        regrets = {method: scenario.cost(found[method], SLOPES) - least for method in found}
+        return ratios(regrets, set=group, scenario=name, size="{}/{}".format(*sizes))
+
+    rivals = rows((m for m in ESTIMATORS if m != "auto"), math.ceil(RIVALS_SHARE * samples))
+    found = rows(["empirical", "auto"], samples) + rivals
+    return [row for row in found if row["method"] != "empirical"]
 
 
 def summary(rows: pd.DataFrame, by: str) -> pd.DataFrame:
@@ -65,7 +70,9 @@ def figure(rows: pd.DataFrame) -> Figure:
 
 def main(argv: list[str] | None = None) -> None:
     run = study("regret", __doc__, 200, argv)
-    named = [(group, name) for group, scenarios in SETS.items() for name in scenarios]
+    named = [
+        (group, name) for group, scenarios in (SETS | ROUGH_SETS).items() for name in scenarios
+    ]
     cells = [(*key, sizes) for key, sizes in itertools.product(named, SIZES)]
     rows = run.run(cell, cells[::41] if run.quick else cells)
     overall = rows.pivot_table("ratio", "method", "set", [geometric_mean, "max"], sort=False)
@@ -74,8 +81,8 @@ def main(argv: list[str] | None = None) -> None:
         "All cells": overall.rename(columns={"geometric_mean": "mean,", "max": "worst,"}),
         "By size": summary(rows, "size"),
         "By slope": summary(rows, "slope"),
-        "By scenario": summary(rows, "scenario").T.drop(columns="empirical"),
-        "The default's worst cells": default[["set", "ratio"]].nlargest(8, "ratio"),
+        "By scenario": summary(rows, "scenario").T,
+        "The default's worst cells": default[["set", "ratio"]].nlargest(12, "ratio"),
     }
     run.write(tables, figure(rows))
 

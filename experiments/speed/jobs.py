@@ -12,7 +12,7 @@ import numpy as np
 
 import roccvx
 from experiments.speed.decisions import allocate, plan
-from experiments.speed.peers import area_calls, r_milliseconds, version
+from experiments.speed.peers import area_calls, r_milliseconds, rapidstats_milliseconds, version
 from experiments.speed.timing import Call, Row, labelled, peak_megabytes, power, race
 
 RESAMPLES = 2000
@@ -113,15 +113,12 @@ def bootstrap(most: int) -> Iterator[Row]:
 
 def bootstrap_auc(most: int) -> Iterator[Row]:
     if version("rapidstats"):
-        import rapidstats
-
         data = labelled(1000)
-        yield _duel(
-            f"{RESAMPLES:,} resamples of the empirical AUC, 1e3 rows",
-            lambda: roccvx.fit(*data, method="empirical").bootstrap(RESAMPLES, rng=0).auc(),
-            {"rapidstats": lambda: rapidstats.Bootstrap(RESAMPLES, seed=0).roc_auc(*data)},
-            10,
+        ours = race(
+            {"": lambda: roccvx.fit(*data, method="empirical").bootstrap(RESAMPLES, rng=0).auc()}
         )
+        job = f"{RESAMPLES:,} resamples of the empirical AUC, 1e3 rows"
+        yield Row(job, ours[""], "rapidstats", rapidstats_milliseconds(RESAMPLES, 1000), 10)
 
 
 def delong(most: int) -> Iterator[Row]:

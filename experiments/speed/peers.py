@@ -4,6 +4,7 @@ import functools
 import importlib.metadata
 import shutil
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -28,6 +29,14 @@ first <- lap()
 cat(1000 * if (first > 5) first else median(replicate(3, lap())))
 """
 
+_RAPIDSTATS_CLOCK = """
+import statistics, timeit, rapidstats
+from experiments.speed.timing import labelled
+data = labelled({rows})
+call = lambda: rapidstats.Bootstrap({resamples}, seed=0).roc_auc(*data)
+print(1000 * statistics.median(timeit.repeat(call, number=1, repeat=4)[1:]))
+"""
+
 
 @functools.cache
 def version(package: str) -> str | None:
@@ -50,6 +59,13 @@ def r_milliseconds(package: str, code: str, *columns: np.ndarray) -> float:
             package=package, path=path.as_posix(), cells=table.size, width=len(table), code=code
         )
         return float(_rscript(script).split()[-1])
+
+
+def rapidstats_milliseconds(resamples: int, rows: int) -> float:
+    """The time of its bootstrap. That can crash after a dozen calls, so it gets its own process."""
+    code = _RAPIDSTATS_CLOCK.format(resamples=resamples, rows=rows)
+    root = Path(__file__).parents[2]
+    return float(subprocess.check_output([sys.executable, "-c", code], cwd=root))
 
 
 def area_calls(

@@ -52,5 +52,7 @@ def pooled_smoother(sample: Sample) -> Floats:
         even = np.maximum(shares * np.bincount(block, counts)[block], 1e-200)
         deviance = 2 * np.bincount(block, xlogy(counts, counts / even))
         smooth = (deviance < _DEVIANCE * (np.bincount(block) + 4))[block]
-        mean += np.where(smooth, (block[:, None] == block) * shares, np.eye(scale.size))
-    return mean / _SHIFTS
+        block = np.where(smooth, block, -edges[1:])
+        giver, taker = np.nonzero(block[:, None] == block)
+        mean[giver, taker] += np.where(smooth, shares, 1)[taker] / _SHIFTS
+    return mean

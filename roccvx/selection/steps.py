@@ -34,6 +34,9 @@ SUPPORT_ENDS = 1.0
 
 _JEFFREYS = 0.5
 
+_MOST_EDGES = 140
+"""The work grows with their square. A larger sample keeps those where its residuals jump most."""
+
 
 @dataclass(frozen=True, eq=False)
 class Blocks:
@@ -41,6 +44,8 @@ class Blocks:
 
     Attributes
     ----------
+    edges : array of shape (n_edges,)
+        The positions at which a block may start or end.
     counts : array of shape (2, n_edges, n_edges)
         Each class's cases in each block.
     unbounded : array of shape (n_edges, n_edges)
@@ -56,6 +61,7 @@ class Blocks:
         As `ANY_BLOCKS`.
     """
 
+    edges: Ints
     counts: Floats
     unbounded: Floats
     log_ratios: Floats
@@ -80,28 +86,29 @@ class Blocks:
         leverage : shape (n_cells,), the degrees of freedom that the fit spends on each cell
         log_prior, change_points : as `ANY_BLOCKS` and `CHANGE_POINTS`
         """
-        u = cells.u
+        edges = _likeliest_edges(counts, probabilities)
+        size, u = edges.size, cells.u
         smooth = (counts * np.log(probabilities)).sum(0) - OPTIMISM * leverage
-        below = np.pad(np.vstack([counts, smooth]).cumsum(1), [(0, 0), (1, 0)])
+        below = np.pad(np.vstack([counts, smooth]).cumsum(1), [(0, 0), (1, 0)])[:, edges]
         within = below[:, None] - below[..., None]
-        blocks = np.triu_indices(u.size, 1)
+        blocks = np.triu_indices(size, 1)
         negatives, positives = within[0][blocks], within[1][blocks]
         jeffreys = betaln(negatives + _JEFFREYS, positives + _JEFFREYS) - np.log(np.pi)
-        at_end = (blocks[0] == 0) | (blocks[1] == u.size - 1)
+        at_end = (blocks[0] == 0) | (blocks[1] == size - 1)
         pure = at_end & (np.minimum(negatives, positives) <= 0)
         marginal = jeffreys.copy()
         marginal[pure] = np.log(np.exp(jeffreys[pure]) + SUPPORT_ENDS)
 
-        log_ratios, unbounded = np.full((u.size, u.size), -np.inf), np.ones((u.size, u.size))
+        log_ratios, unbounded = np.full((size, size), -np.inf), np.ones((size, size))
         log_ratios[blocks] = marginal - within[2][blocks]
         # A block of one cell would only flatten it, unless its scores are tied.
-        sloped = np.flatnonzero(~cells.scale.chords)
+        sloped = np.flatnonzero((np.diff(edges) == 1) & ~cells.scale.chords[edges[:-1]])
         log_ratios[sloped, sloped + 1] = -np.inf
         unbounded[blocks] = np.exp(jeffreys - marginal)
         rate = change_points * np.sqrt(counts.sum())
-        log_change = np.pad(np.log(rate * (u[2:] - u[:-2]) / 2), 1)
+        log_change = np.pad(np.log(rate * (u[2:] - u[:-2]) / 2), 1)[edges]
         sums = _forward(log_ratios, log_change)
-        return cls(within[:2].clip(0), unbounded, log_ratios, log_change, *sums, log_prior)
+        return cls(edges, within[:2].clip(0), unbounded, log_ratios, log_change, *sums, log_prior)
 
     def mean(self) -> tuple[Floats, float]:
         """Each class's posterior probability in each cell, counting only blocks; and their number.
@@ -114,24 +121,26 @@ class Blocks:
         cases = self.counts + _JEFFREYS
         weighted = cases * (posterior / cases.sum(0))
         opened, closed = weighted.sum(2), weighted.sum(1)
-        return (opened - closed).cumsum(1)[:, :-1].clip(0, 1), float(posterior.sum())
+        between = (opened - closed).cumsum(1)[:, :-1].clip(0, 1)
+        return between.repeat(np.diff(self.edges), axis=1), float(posterior.sum())
 
     def draw(self, rng: np.random.Generator, above: Floats) -> tuple[Ints, Ints, Floats]:
         """Draw blocks for each replicate, from the last one back.
 
-        above : shape (2, n_replicates, n_edges), each replicate's cases in or past each cell
+        above : shape (2, n_replicates, n_cells + 1), each replicate's cases in or past each cell
         returns : the replicate and the cell of each place in a block, and each class's probability
         """
         found = [(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros((2, 0)))]
-        edges, rows = np.arange(self.ends.size), np.arange(above.shape[1])
+        edges, rows, cells = (np.arange(size) for size in (self.ends.size, *above.shape[1:]))
         end = _categorical(rng, self._last_ends[None].repeat(rows.size, axis=0))
         while (rows := rows[end > 0]).size:
             end = end[end > 0]
             start = _categorical(rng, self.starts + self.log_ratios.T[end])
             prior = rng.standard_gamma(_JEFFREYS, (2, rows.size))
             prior *= rng.random(rows.size) < self.unbounded[start, end]
-            cases = above[:, rows, start] - above[:, rows, end] + prior + 1e-300
-            row, cell = np.nonzero((start[:, None] <= edges[:-1]) & (edges[:-1] < end[:, None]))
+            first, past = self.edges[start], self.edges[end]
+            cases = above[:, rows, first] - above[:, rows, past] + prior + 1e-300
+            row, cell = np.nonzero((first[:, None] <= cells) & (cells < past[:, None]))
             found.append((rows[row], cell, (cases / cases.sum(0))[:, row]))
             # The block before ends at this one's start, or else earlier, at a further change point.
             gap = np.where(edges < start[:, None], self.log_change[start, None], -np.inf)
@@ -143,6 +152,14 @@ class Blocks:
     def _last_ends(self) -> Floats:
         """The log weight of each edge as the end of the last block."""
         return np.append(0, self.ends[1:] + self.log_prior)
+
+
+def _likeliest_edges(counts: Floats, probabilities: Floats) -> Ints:
+    """Both ends, and the edges across which Pearson's residuals change most."""
+    (negatives, positives), (q, p) = counts, probabilities
+    residuals = (positives * q - negatives * p) / np.sqrt((negatives + positives) * p * q + 1)
+    jumps = np.pad(abs(np.diff(residuals)), 1, constant_values=np.inf)
+    return np.sort(jumps.argsort()[-_MOST_EDGES:])
 
 
 def _forward(log_ratios: Floats, log_change: Floats) -> tuple[Floats, Floats]:

@@ -224,8 +224,8 @@ def draw_above(copies: Numbers, rng: np.random.Generator, above: Numbers) -> Non
     total = max(round(float(copies.sum())), 1)
     picking_is_quicker = total < min(_PICKS_PER_BINOMIAL * copies.size, 2**31)
     if copies.dtype.kind == "i" and copies.size > _FEW_ITEMS and picking_is_quicker:
-        picks = rng.integers(total, size=(len(above), total), dtype=np.uint32)
-        count_above(copies, picks, above)
+        bits = rng.integers(2**64, size=(above.shape[0] * total + 1) // 2, dtype=np.uint64)
+        count_above(copies, bits.view(np.uint32)[: len(above) * total].reshape(-1, total), above)
     else:
         above[:] = from_top(rng.multinomial(total, copies / copies.sum(), len(above)))
 

@@ -86,7 +86,7 @@ class Observed(Percentile):
         self, sampling: np.random.Generator, rng: np.random.Generator, unseen: Numbers
     ) -> Path:
         batch = self.resampler.resample(sampling, unseen.shape[2])
-        return self.fitter.refit(_joined(batch, unseen))
+        return self.fitter.refit(_joined(batch, unseen, out=batch.above))
 
     def enclose(self, data: Sample, ends: Floats) -> Floats:
         return data.scale.enclose(ends)
@@ -183,11 +183,11 @@ def _either_end(rng: np.random.Generator, weights: Numbers) -> Numbers:
     return np.stack([weights * ~over, weights * over])
 
 
-def _joined(batch: Counts, unseen: Numbers) -> Counts:
+def _joined(batch: Counts, unseen: Numbers, out: Numbers | None = None) -> Counts:
     """The batch with those cases in its first and its last cell."""
     one_case = batch.above[..., :1] / batch.effective[:, None, None]
     under, over = (unseen[..., None] * one_case).round(9).astype(batch.above.dtype)
-    above = batch.above + over
+    above = np.add(batch.above, over, out=out)
     above[..., :1] += under
     above[..., -1] = 0
     return batch.with_above(above)

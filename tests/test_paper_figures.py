@@ -64,7 +64,7 @@ def test_figure_4_finds_both_points_among_88_noisy_ones(ax):
     assert [maximin.fpr, maximin.fnr] == true_maximin()
     for found, truth in zip(intervals, (true_bayes(3), true_maximin()), strict=True):
         for interval, rate in zip((found.fpr, found.fnr), truth.expected, strict=True):
-            assert interval.low < rate < interval.high < interval.low + 0.1
+            assert interval.low < rate < interval.high < interval.low + 0.12
 
 
 def test_the_command_writes_all_four(tmp_path, monkeypatch):

@@ -24,13 +24,16 @@ BY_SCORE = [
 BY_RANK = [Prior(axes.rank, 2, 0.2, -2.5)]
 """For ratings, and for scores that suit no transform."""
 
+BY_TAILS = [Prior(axes.tails, 3, SLACK, -2.5)]
+"""For ratings. On this axis a binormal table's log ratio is nearly a parabola."""
+
 OF_DENSITIES = [Prior(axes.johnson, 3, SLACK, -2), Prior(axes.score, 3, TAUT, 0)]
 """Smoothing pulls both towards Gaussians. Johnson's axis was chosen to suit these very scores."""
 
 
 def of_ratios(sample: Sample) -> list[Prior]:
     """Those for a sample's log ratio."""
-    return BY_RANK + BY_SCORE * axes.has_scores(sample)
+    return BY_RANK + (BY_SCORE if axes.has_scores(sample) else BY_TAILS)
 
 
 def with_axes(sample: Sample, priors: Sequence[Prior]) -> list[tuple[Prior, Floats]]:

@@ -60,7 +60,8 @@ def simultaneous(path: Path, replicates: Replicates, level: float, grid: Floats)
     """The replicates' mean curve, moved across its own direction as far as they stray anywhere.
 
     The cases that a scheme adds beyond the data stray far, but only near a corner. So they widen
-    the band only there, to its pointwise limits. The band also holds the fitted `path`.
+    the band only there, to pointwise limits at which the two corners share the risk. The band also
+    holds the fitted `path`.
     """
     sizes = replicates.sizes.effective[:, None, None]
     even = np.linspace(0, 1, _PROBES + 1)
@@ -84,7 +85,7 @@ def simultaneous(path: Path, replicates: Replicates, level: float, grid: Floats)
         noise = np.sqrt((seen**2).mean(0))
         noise = np.maximum(noise, np.median(noise) + 1e-12)
     shift = noise * np.quantile(abs(seen / noise).max(1), level, method="higher")
-    down, up = np.maximum(shift, np.quantile([-added, added], (1 + level) / 2, axis=1))
+    down, up = np.maximum(shift, np.quantile([-added, added], 1 - (1 - level) / 4, axis=1))
     x_unit, y_unit = 2 * np.sqrt(sizes.ravel())
     wanted = x_unit * to_angles(grid)
     low = np.interp(wanted, _rising_over(x + down), _rising_under(y - down), left=0)

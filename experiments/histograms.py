@@ -20,11 +20,20 @@ SIZES = (100, 15), (1000, 30), (10_000, 60)
 
 SHOWN = "bimodal", "lognormal", "beta"
 
+TRUE_SHAPES = {
+    "decreasing": [("pareto", 0), ("pareto", 1), ("beta", 0), ("late onset", 0)],
+    "unimodal": [("heavy tails", 0), ("lognormal", 0), ("log-logistic", 1), ("variance ratio", 1)],
+    "log_concave": [("normal", 0), ("gamma", 0), ("laplace", 1), ("speeds", 1)],
+}
+"""Scenarios, and the class in each that has the shape."""
+
 _PARTS = 16
 """Densities are compared at this many places in each bin."""
 
 
-def estimates(name: str, row: int, size: int, bins: int, rng: np.random.Generator) -> dict:
+def estimates(
+    name: str, row: int, size: int, bins: int, rng: np.random.Generator, shape: str | None = None
+) -> dict:
     """The places `x`, and the truth and each estimate there."""
     scenario = EVERY[name]
     grid, *rates = scenario.curve
@@ -40,7 +49,12 @@ def estimates(name: str, row: int, size: int, bins: int, rng: np.random.Generato
     # A bandwidth under half a bin would show the bins' centres as spikes.
     bandwidth = max(silverman(centres.repeat(counts)), width / 2)
     kernel = stats.norm.pdf(x[:, None], centres, bandwidth) @ counts
-    return {
+    shaped = (
+        {shape: roccvx.fit_density(counts, edges, method=roccvx.DensitySpline(shape=shape)).pdf(x)}
+        if shape
+        else {}
+    )
+    return shaped | {
         "x": x,
         "truth": shares / shares.sum() / (width / _PARTS),
         "histogram": counts.repeat(_PARTS) / size / width,
@@ -59,6 +73,13 @@ def cell(group: str, name: str, row: int, sizes: tuple[int, int], samples: int) 
     spline, kernel, histogram = np.mean(errors, 0)
     key = {"set": group, "scenario": name, "cases": sizes[0]}
     return [key | {"over kernel": spline / kernel, "over histogram": spline / histogram}]
+
+
+def shape_cell(shape: str, name: str, row: int, sizes: tuple[int, int], samples: int) -> list[dict]:
+    rng = seeded("shapes", name, row, sizes)
+    found = [estimates(name, row, *sizes, rng, shape) for _ in range(samples)]
+    shaped, free = (sum(abs(f[m] - f["truth"]).sum() for f in found) for m in (shape, "spline"))
+    return [{"shape": shape, "cases": sizes[0], "ratio": shaped / free}]
 
 
 def figure() -> Figure:
@@ -84,6 +105,16 @@ def main(argv: list[str] | None = None) -> None:
         f"The spline's error, by {key}": rows.groupby(key, sort=False)[columns].agg(geometric_mean)
         for key in ("set", "cases", "scenario")
     }
+    known = [
+        (shape, *key, sizes)
+        for shape in TRUE_SHAPES
+        for key in TRUE_SHAPES[shape]
+        for sizes in SIZES
+    ]
+    shapes = run.run(shape_cell, known[:1] if run.quick else known)
+    tables["The error with a true shape over that without, by cases"] = shapes.pivot_table(
+        "ratio", "shape", "cases", geometric_mean, sort=False
+    )
     run.write(tables, figure())
 
 

@@ -1,29 +1,23 @@
-"""How often the 95% intervals hold the population's best point, for inputs other than plain scores.
+"""How often the 95% intervals hold the population's best point, for other methods and inputs.
 
-The inputs are noisy measured points, settings, groups, weights and pairs of subjects.
+The inputs are histograms, ratings, noisy points, settings, groups, weights and pairs of subjects.
 """
 
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-import pandas as pd
 from matplotlib.figure import Figure
 from scipy.special import ndtr, ndtri
 
 import roccvx
+from experiments.questions import QUESTIONS
 from experiments.scenarios import EVERY, Scenario
 from experiments.study import seeded, study
 
-SCENARIOS = "normal", "energy", "two controls"
+SCENARIOS = "energy", "two controls", "floor"
 RESAMPLES = 199
-TARGET_FPR = 0.1
-CRITERIA = {
-    "Youden": (roccvx.Youden(), lambda fpr, tpr: tpr - fpr),
-    "equal error": (roccvx.EqualError(), lambda fpr, tpr: -np.maximum(fpr, 1 - tpr)),
-    "FPR 10%": (roccvx.Target(max_fpr=TARGET_FPR), lambda fpr, tpr: tpr - (fpr > TARGET_FPR)),
-}
-"""Each criterion, and the same as a function of the true rates to maximise."""
+ASKED = {label: QUESTIONS[label] for label in ("Bayes, slope 1", "maximin", "FPR 5%", "utility")}
 
 
 def even_thresholds(scenario: Scenario, count: int) -> np.ndarray:
@@ -37,6 +31,29 @@ def from_normal(scenario: Scenario, positive: np.ndarray, latent: np.ndarray) ->
     grid, *rates = (row[1:-1] for row in scenario.curve)
     negatives, positives = (np.interp(ndtr(latent), 1 - rate, grid) for rate in rates)
     return np.where(positive, positives, negatives)
+
+
+def scores(scenario, rng, *, method: object):
+    negatives, positives = scenario.draw(rng, (300, 300))
+    return roccvx.fit_scores(negatives=negatives, positives=positives, method=method)
+
+
+def histograms(scenario, rng, *, bins: int):
+    """300 cases a class, in even bins and an open one at each end."""
+    edges = np.r_[-np.inf, even_thresholds(scenario, bins - 1), np.inf]
+    negatives, positives = rng.multinomial(300, -np.diff(scenario.rates(edges)))
+    return roccvx.fit_histograms(negatives=negatives, positives=positives, edges=edges)
+
+
+def ratings(scenario, rng):
+    negatives, positives = rng.multinomial(100, -np.diff(true_ratings(scenario)[1:]))
+    return roccvx.fit_ratings(negatives=negatives, positives=positives)
+
+
+def true_ratings(scenario: Scenario) -> np.ndarray:
+    """The threshold, FPR and TPR of each rule on six categories."""
+    edges = np.r_[-np.inf, even_thresholds(scenario, 9)[1:-3], np.inf]
+    return np.vstack([np.r_[-np.inf, 1:6, np.inf], scenario.rates(edges)])
 
 
 def points(scenario, rng, *, count: int, trials: int, stated: bool, thresholds: bool):
@@ -97,6 +114,13 @@ def true_settings(scenario: Scenario) -> np.ndarray:
 FIGURE_4 = {"count": 88, "trials": 400}
 SPARSE = {"count": 25, "trials": 100}
 INPUTS: dict[str, Callable[..., roccvx.Curve]] = {
+    **{
+        f'"{m}"': partial(scores, method=m)
+        for m in ("roc_spline", "density_spline", "ratio_spline")
+    },
+    "RocSpline(knots=4)": partial(scores, method=roccvx.RocSpline(knots=4)),
+    "histograms of 20 bins": partial(histograms, bins=20),
+    "six ratings, 100 cases a class": partial(ratings),
     "25 points, 100 trials": partial(points, **SPARSE, stated=True, thresholds=True),
     "25 points, no counts": partial(points, **SPARSE, stated=False, thresholds=True),
     "88 points, 400 trials, no thresholds": partial(
@@ -115,42 +139,38 @@ INPUTS: dict[str, Callable[..., roccvx.Curve]] = {
 def cell(kind: str, name: str, samples: int) -> list[dict]:
     """For each sample, criterion and figure, whether the interval holds the truth."""
     scenario, rng, rows = EVERY[name], seeded("input coverage", kind, name), []
-    thresholds, *rates = scenario.curve
+    population = scenario.curve
     if INPUTS[kind].func is settings:
-        rates = true_settings(scenario)
+        population = np.zeros(36), *true_settings(scenario)
+    elif INPUTS[kind].func is ratings:
+        population = true_ratings(scenario)
+    truths = {label: question.truth(*population) for label, question in ASKED.items()}
     for _ in range(samples):
         boot = INPUTS[kind](scenario, rng).bootstrap(RESAMPLES, rng=rng, progress=False)
-        for label, (criterion, merit) in CRITERIA.items():
-            found, best = boot.operating_point(criterion), np.argmax(merit(*rates))
-            truth = {"threshold": thresholds[best], "FPR": rates[0][best], "TPR": rates[1][best]}
-            if label == "FPR 10%":
-                del truth["FPR"]  # the target fixes it
-            for figure, value in truth.items():
-                if interval := getattr(found, figure.lower()):
-                    key = {"input": kind, "scenario": name, "criterion": label, "figure": figure}
-                    held = interval.low <= value <= interval.high
-                    rows.append(key | {"held": 100.0 * held, "width": interval.high - interval.low})
+        for label, question in ASKED.items():
+            held = question.held(boot.operating_point(question.criterion), truths[label])
+            key = {"input": kind, "scenario": name, "criterion": label}
+            rows += [key | {"figure": figure, "held": 100.0 * held[figure]} for figure in held]
     return rows
 
 
 def main(argv: list[str] | None = None) -> None:
-    options = study("input_coverage", __doc__, 500, argv)
+    options = study("input_coverage", __doc__, 200, argv)
     names = SCENARIOS[:1] if options.quick else SCENARIOS
     found = options.run(cell, [(kind, name) for kind in INPUTS for name in names])
     cells = found.groupby(["input", "scenario", "criterion", "figure"], sort=False)["held"].mean()
     by_input = cells.groupby("input", sort=False)
-    figure = Figure((7.5, 4), layout="constrained")
+    figure = Figure((7.5, 5), layout="constrained")
     ax = figure.add_subplot(xlabel="Coverage of a 95% interval in each cell (%)")
     for kind, values in by_input:
         ax.plot(values, [kind] * len(values), "o", color="C0", alpha=0.4)
     ax.axvline(95, color="0.5", linewidth=1)
     ax.invert_yaxis()
-    detail = cells.groupby(["input", "criterion", "figure"], sort=False).mean()
     tables = {
         "Coverage (%), over scenarios, criteria and figures": by_input.agg(["mean", "min"]),
-        "Mean coverage (%) of each figure": pd.DataFrame(detail)
-        .pivot_table("held", "input", ["criterion", "figure"], sort=False)
-        .round(1),
+        "By criterion": found.pivot_table("held", "input", "criterion", sort=False),
+        "By scenario": found.pivot_table("held", "input", "scenario", sort=False),
+        "The weakest cells": cells.nsmallest(15).to_frame(),
     }
     options.write(tables, figure)
 

@@ -26,12 +26,16 @@ _LIMITS = {
 
 
 class Wording(NamedTuple):
-    """What a criterion aims at, and its gain as readers know it: ``offset + factor * gain``."""
+    """What a criterion aims at, and its gain as readers know it: ``offset + factor * gain``.
+
+    `pinned` names a rate that the criterion holds at a limit, and so needs no interval.
+    """
 
     aim: str
     figure: str = "Utility"
     factor: float = 1
     offset: float = 0
+    pinned: str = ""
 
     def of(self, gain: float) -> float:
         """The figure for a gain."""
@@ -83,7 +87,8 @@ def _(criterion: Target) -> Wording:
         aim += f", in the population with {percent(criterion.confidence_level)} confidence"
     if criterion.prior and limits.keys() - {"min_tpr", "max_fpr"}:
         aim += f", when {prevalence(criterion.prior)}"
-    return Wording(aim)
+    key, rate = ("max_fpr", "specificity") if criterion.seeks_tpr else ("min_tpr", "sensitivity")
+    return Wording(aim, pinned=rate * (limits.keys() == {key}))
 
 
 @wording.register

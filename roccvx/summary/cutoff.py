@@ -213,7 +213,7 @@ class Cutoff(Decision):
         )
         for name in "sensitivity", "specificity":
             rate = getattr(best, name)
-            if round(rate.high - rate.low, 9):  # a target holds one of the rates still
+            if round(rate.high - rate.low, 9) and name != (self.words and self.words.pinned):
                 rows[f"{TITLES[name]} there"] = [show(rate).ends]
         legend = "These describe the threshold that is best in the population, not this rule."
         point = best.point

@@ -36,7 +36,7 @@ _LEAST_PIECES, _ORDER = 120, 6
 _RIDGE = 1e-8
 """A penalty on the coefficients, for each case, that keeps the logarithm finite in empty bins."""
 
-_MOST_STEPS, _LONGEST_STEP, _TOLERANCE = 500, 3.0, 1e-10
+_MOST_STEPS, _LONGEST_STEP, _DEEPEST_START, _TOLERANCE = 500, 3.0, 20.0, 1e-10
 
 _EM_STEPS = 40
 """The cases are then left where they lie: within one bin, a peak could sharpen without end."""
@@ -90,7 +90,10 @@ class LogConcave:
         return self
 
     def refit(self, batch: Counts) -> Floats:
-        return self._by_newton(batch, self.coefficients.repeat(batch.batch, axis=1))[0]
+        """It starts from the fit, flattened where that leaves no room for a new extreme case."""
+        depth = np.ptp(self.coefficients @ self.design.T, axis=2, keepdims=True)
+        start = self.coefficients / np.maximum(depth / _DEEPEST_START, 1)
+        return self._by_newton(batch, start.repeat(batch.batch, axis=1))[0]
 
     replicate = refit
 

@@ -71,6 +71,14 @@ def test_a_narrow_peak_and_open_bins_can_be_log_concave():
     assert opened.cdf([0, 1, 3]) == close([0.2, 0.3, 0.7], 0.01)
 
 
+def test_a_log_concave_class_of_three_cases_has_replicates():
+    method = DensitySpline(shape="log_concave", knots=4)
+    curve = roccvx.fit_scores(
+        negatives=quantiles(3) / 4, positives=quantiles(200) + 3, method=method
+    )
+    assert curve.bootstrap(20, rng=0).operating_point(Youden()).tpr.low > 0.5
+
+
 MIXTURE = np.r_[quantiles(150), 3 + quantiles(100) / 2]
 
 LOGCONDENS = {-2: 0.0145, -1: 0.0952, 0: 0.2689, 1: 0.4517, 2: 0.6407, 3: 0.8363, 4: 0.9904}

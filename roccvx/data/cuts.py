@@ -6,7 +6,8 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from roccvx.arrays import Floats, Ints, Numbers
-from roccvx.data.scales import Edges, Scale, Steps
+from roccvx.data.scales import Scale
+from roccvx.data.score_scales import Steps
 
 _FEW_STEPS = 100
 """Up to here every step is a cell."""
@@ -29,7 +30,7 @@ def cuts(above: Numbers, sizes: Floats, scale: Scale) -> Ints:
     """
     if scale.size <= _FEW_STEPS:
         return np.arange(scale.size + 1)
-    found = [np.array([0, scale.size]), _even_in_score(scale, _levels(sizes.sum()) // 2)]
+    found = [np.array([0, scale.size]), scale.even_cuts(_levels(sizes.sum()) // 2)]
     for masses, size in zip(above, sizes, strict=True):
         reach, half = -ndtri(0.5 / (size + 1)), (_levels(size) + 1) // 2
         tails = _masses(masses, ndtr(np.linspace(-reach, reach, 2 * half)[:half]))
@@ -93,17 +94,3 @@ def _masses(above: Numbers, rates: Floats) -> Numbers:
 def _first(above: Numbers, limits: Numbers, side: Literal["left", "right"]) -> Ints:
     """The first position with less than each limit left of a class; from the right, at most."""
     return np.asarray(above.size - above[::-1].searchsorted(limits, side))
-
-
-def _even_in_score(scale: Scale, count: int) -> Ints:
-    """Cuts even over the finite scores, and cuts that set infinite ones apart."""
-    if not isinstance(scale, Steps | Edges):
-        return np.zeros(0, np.int64)
-    scores = scale.lows if isinstance(scale, Steps) else scale.edges
-    if scores.dtype.kind != "f":
-        return np.zeros(0, np.int64)
-    first, last = scores.searchsorted(-np.inf, "right"), scores.searchsorted(np.inf) - 1
-    share = np.linspace(0, 1, count)[1:-1]
-    inner = scores.searchsorted(scores[first] * (1 - share) + scores[last] * share)
-    ends = [first, last + isinstance(scale, Steps)]
-    return np.concatenate([inner, ends]).clip(0, scale.size)

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from roccvx.arrays import Bools, Floats, Ints, Numbers
-from roccvx.data.scales import Scale, ScoreCells, Steps
+from roccvx.data.scales import Scale
+from roccvx.data.score_scales import ScoreCells, Steps
 from roccvx.errors import InputError
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from roccvx.arrays import Floats, Ints, Numbers
 from roccvx.data.cases import CLASSES, Cases, Direction
 from roccvx.data.sample import Counts, Sample, Sizes
-from roccvx.data.scales import ScoreCells, Steps
+from roccvx.data.score_scales import ScoreCells, Steps
 from roccvx.data.tally import Tally, steps, tally
 from roccvx.errors import InputError
 

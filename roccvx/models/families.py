@@ -39,8 +39,8 @@ class Family(ABC):
 
     def towards(self, c: Floats, goal: Floats) -> Floats:
         """The `goal`, or most of the way if a density falls steeply: log has no tangent at zero."""
-        steep = (self.densities(goal) < self.densities(c) / 4).any((0, 2))
-        return np.where(steep[:, None], goal + (c - goal) / 8, goal)
+        steep = (self.densities(goal) < self.densities(c) / 4).any((0, 2), keepdims=True)
+        return np.where(steep, goal + (c - goal) / 8, goal)
 
     def _weighted(self, weights: Floats, factor: Floats) -> Floats:
         """``weights @ diag(factor) @ basis`` for each class and member."""

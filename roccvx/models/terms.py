@@ -41,7 +41,8 @@ class Terms:
 
     def added_to(self, model: "Model") -> "Model":
         """The model with these terms. If there are none it is the same object."""
-        if self.constraints is not None and (added := _checked(self.constraints(model))):
+        given = [] if self.constraints is None else self.constraints(model)
+        if added := named_constraints(given, "model.tpr(0.5) >= 0.7"):
             model = replace(model, constraints=model.constraints | added)
         if self.penalty is not None:
             penalty = convex("penalty", self.penalty(model), "cvxpy.square(m.moment(1)[0])")
@@ -68,7 +69,7 @@ def convex(name: str, term: object, example: str) -> Expression:
     return cp.sum(term)
 
 
-def _checked(returned: object) -> dict[str, Any]:
+def named_constraints(returned: object, example: str) -> dict[str, Any]:
     """The user's constraints by name, if they are convex."""
     import cvxpy as cp
 
@@ -77,7 +78,7 @@ def _checked(returned: object) -> dict[str, Any]:
         if not isinstance(constraint, cp.Constraint):
             raise InputError(
                 f"constraints gave {reprlib.repr(constraint)}, which is not a CVXPY constraint; "
-                "return a list such as [model.tpr(0.5) >= 0.7]"
+                f"return a list such as [{example}]"
             )
         if not constraint.is_dcp():
             raise InputError(

@@ -42,7 +42,7 @@ class ISplines:
         spline = BSpline(_padded(self.knots, self.degree), self._sums, self.degree)
         for knot in np.linspace(ends[:-1], ends[1:], parts + 1)[1:-1].ravel():
             spline = spline.insert_knot(knot)
-        return np.diff(spline.c[: spline.t.size - self.degree - 1], axis=0)
+        return np.asarray(np.diff(spline.c[: spline.t.size - self.degree - 1], axis=0))
 
     def __call__(self, x: ArrayLike, derivative: int = 0) -> Floats:
         """Each function's value or derivative at `x`, on a new last axis."""

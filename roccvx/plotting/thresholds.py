@@ -6,7 +6,8 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
 from roccvx.arrays import Floats
-from roccvx.data.scales import Edges, Steps
+from roccvx.data.scales import Edges
+from roccvx.data.score_scales import Steps
 from roccvx.errors import InputError
 from roccvx.operating.reading import Reader
 from roccvx.paths.polyline import Polyline

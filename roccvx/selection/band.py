@@ -17,7 +17,6 @@ import numpy as np
 
 from roccvx.arrays import Bools, Floats, Ints
 from roccvx.data.sample import Sample
-from roccvx.data.scales import Steps
 from roccvx.models.grid import Grid
 from roccvx.paths.path import Path
 from roccvx.paths.smooth import Smooth
@@ -122,9 +121,7 @@ def _checks(cells: Sample) -> Iterator[Checks]:
         position = _positions(gaps, data, cells)
         observed = above[gaps] / above[0]
         # No threshold lies inside a bin or a block of ties, so its two sides are checked apart.
-        whole = np.diff(gaps) == 1
-        if isinstance(data.scale, Steps):
-            whole &= data.scale.tied[gaps[:-1]]
+        whole = (np.diff(gaps) == 1) & data.scale.indivisible[gaps[:-1]]
         most = np.where(whole, observed[1:], observed[:-1])[:-1]
         least = np.where(whole, observed[:-1], observed[1:])[1:]
         yield Checks(position[1:-1], observed[1:-1], most, least, size)

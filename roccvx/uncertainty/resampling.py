@@ -23,7 +23,6 @@ from roccvx.data.sample import LEAST_WIDTH, Counts, Design, Sample, Sizes
 from roccvx.errors import InputError
 from roccvx.kernels.resampling import count_above
 from roccvx.paths.path import Path
-from roccvx.paths.smooth import Smooth
 
 _PICKS_PER_BINOMIAL = 20
 """Picking this many cases one by one costs as much as one binomial draw."""
@@ -204,7 +203,7 @@ class ResidualResampler(PointResampler):
 def _require_independent_noise(cells: MeasuredPoints, path: Path) -> None:
     if (n_points := cells.scale.size - 1) <= scatter.FEW_POINTS:
         cause = f"{n_points} points are too few to show their noise"
-    elif not isinstance(path, Smooth):
+    elif not path.has_slopes:
         cause = "only points about a smooth curve show their noise"
     elif cells.monotone and not scatter.is_independent(cells.u[1:-1], cells.rates[:, 0, 1:-1]):
         cause = "these points may err together, as thresholds on the same cases do"

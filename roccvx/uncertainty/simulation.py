@@ -8,7 +8,8 @@ from roccvx.data import scores
 from roccvx.data.cases import read_cases
 from roccvx.data.cumulative import from_top, per_cell
 from roccvx.data.sample import Counts, Sample, Sizes
-from roccvx.data.scales import Scale, ScoreCells
+from roccvx.data.scales import Scale
+from roccvx.data.score_scales import ScoreCells
 from roccvx.errors import InputError
 from roccvx.operating.reading import Reader
 

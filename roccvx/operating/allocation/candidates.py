@@ -121,7 +121,7 @@ def around(levels: Floats, steps: Floats) -> Floats:
 
 def _with_every_vertex(reader: Reader) -> Reader:
     """Under a shared limit, an observed point below the hull can be the best plain threshold."""
-    if isinstance(reader.path, Polyline):
+    if not reader.path.has_slopes:
         return Reader(Polyline(reader.data.above), reader.data.scale, reader.data)
     return reader
 
@@ -135,7 +135,7 @@ def _outline(reader: Reader, spanning: Floats) -> Floats:
 
 def _runnable(reader: Reader, position: Floats) -> tuple[Floats, Floats]:
     """The nearest positions, laxer and stricter, at which a threshold can lie."""
-    if isinstance(reader.path, Polyline) or reader.scale.latent:
+    if not reader.path.has_slopes or reader.scale.latent:
         return np.floor(position), np.ceil(position)
     return reader.scale.snap(position)
 

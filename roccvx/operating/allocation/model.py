@@ -22,6 +22,7 @@ from scipy import sparse
 
 from roccvx.arrays import Floats, Ints
 from roccvx.errors import InputError
+from roccvx.models.terms import named_constraints
 from roccvx.operating.allocation.candidates import Candidates
 from roccvx.operating.allocation.groups import Groups, Limits, Quantity
 
@@ -170,7 +171,8 @@ def declare(
         floor, lead = cp.Variable(name="floor"), cp.Variable(size, name="lead", bounds=[0, 1])
         quantity = model._quantity(limits.parity, None)
         constraints["parity"] = quantity == floor + limits.tolerance * lead
-    return replace(model, constraints=constraints | _user_constraints(model, limits))
+    given = [] if limits.constraints is None else limits.constraints(model)
+    return replace(model, constraints=constraints | named_constraints(given, "model.tpr() >= 0.5"))
 
 
 def prices(model: AllocationModel) -> dict[str, float]:
@@ -191,27 +193,7 @@ def solution(model: AllocationModel) -> Floats:
 def user_violation(model: AllocationModel, rates: Floats) -> float:
     """How far other rates break the user's constraints on a solved model."""
     solved, model._rates.value = model._rates.value, rates
-    given = [c for name, c in model.constraints.items() if name.startswith(_USER)]
+    given = [c for name, c in model.constraints.items() if name.startswith("user_")]
     violation = max((np.max(constraint.violation()) for constraint in given), default=0.0)
     model._rates.value = solved
     return float(violation)
-
-
-_USER = "user"
-
-
-def _user_constraints(model: AllocationModel, limits: Limits) -> dict[str, Any]:
-    given: Any = [] if limits.constraints is None else limits.constraints(model)
-    listed = list(given) if np.iterable(given) else [given]
-    for index, constraint in enumerate(listed):
-        if not isinstance(constraint, cp.Constraint):
-            raise InputError(
-                f"constraints gave {reprlib.repr(constraint)}, which is no CVXPY constraint; "
-                "return a list such as [model.tpr() >= 0.5]"
-            )
-        if not constraint.is_dcp():
-            raise InputError(
-                f"constraints gave one that is not convex, at index {index}; bound a convex "
-                "expression from above, or a concave one from below"
-            )
-    return {f"{_USER} {index}": constraint for index, constraint in enumerate(listed)}

@@ -1,44 +1,40 @@
-"""A scikit-learn classifier that decides at an operating point. It needs the `sklearn` extra."""
+"""The classifier: an estimator, and a threshold chosen on its held-out scores."""
 
-import inspect
-from typing import Any, ClassVar, Self, TypeAlias
+from typing import Any, ClassVar, Self
 
 import numpy as np
+from sklearn import get_config
+from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
+from sklearn.utils import _safe_indexing, assert_all_finite, column_or_1d, get_tags, indexable
+from sklearn.utils.metadata_routing import (
+    MetadataRouter,
+    MethodMapping,
+    get_routing_for_object,
+    process_routing,
+)
+from sklearn.utils.multiclass import type_of_target
+from sklearn.utils.parallel import Parallel, delayed
+from sklearn.utils.validation import check_is_fitted
 
 from roccvx.api import fit
-from roccvx.arrays import Bools, Floats, Ints, Numbers
+from roccvx.arrays import Floats, Ints, Numbers
 from roccvx.data import checks
 from roccvx.errors import InputError
 from roccvx.methods.method import Method, named
 from roccvx.operating.criterion import Criterion, check_criterion
-
-try:
-    from sklearn import get_config
-    from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
-    from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold, check_cv
-    from sklearn.pipeline import Pipeline
-    from sklearn.utils import _safe_indexing, assert_all_finite, column_or_1d, get_tags, indexable
-    from sklearn.utils.metadata_routing import (
-        MetadataRouter,
-        MethodMapping,
-        get_routing_for_object,
-        process_routing,
-    )
-    from sklearn.utils.multiclass import type_of_target
-    from sklearn.utils.parallel import Parallel, delayed
-    from sklearn.utils.validation import check_is_fitted
-except ImportError as error:
-    raise ImportError(
-        "roccvx.sklearn needs scikit-learn 1.6 or later; run: pip install --upgrade scikit-learn"
-    ) from error
+from roccvx.sklearn.folds import (
+    FOLDS,
+    Splits,
+    by_row,
+    checked_splits,
+    quantile_mapped,
+    weight_keyword,
+)
 
 _RESPONSES = "decision_function", "predict_proba"
 """In order of preference: probabilities round to 0 and 1, and then tie."""
 
 _ROW_FACTS = "sample_weight", "groups"
-_FOLDS = 5
-
-_Splits: TypeAlias = list[tuple[Ints, Ints]]
 
 
 class OperatingPointClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # type: ignore[misc]
@@ -95,7 +91,7 @@ class OperatingPointClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         self,
         estimator: Any,
         criterion: Criterion,
-        cv: Any = _FOLDS,
+        cv: Any = FOLDS,
         *,
         method: Method | str = "auto",
         pos_label: Any = None,
@@ -153,7 +149,7 @@ class OperatingPointClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
                 )
             scores = self._scores(estimator, X, label)
         else:
-            splits, params = _splits(self.cv, X, y, groups), self._estimator_params(params)
+            splits, params = checked_splits(self.cv, X, y, groups), self._estimator_params(params)
             estimator = clone(self.estimator).fit(X, y, **params)
             final = self._scores(estimator, X, label)
             folds = self._cross_validated(X, y, label, splits, params, final)
@@ -240,7 +236,7 @@ class OperatingPointClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         if get_config()["enable_metadata_routing"]:
             return dict(process_routing(self, "fit", **params)["estimator"]["fit"])
         passed = {name: value for name, value in params.items() if name not in _ROW_FACTS}
-        if params.get("sample_weight") is not None and (name := _weight_keyword(self.estimator)):
+        if params.get("sample_weight") is not None and (name := weight_keyword(self.estimator)):
             passed.setdefault(name, params["sample_weight"])
         splitter = get_routing_for_object(getattr(self.estimator, "cv", None))
         if params.get("groups") is not None and splitter.consumes("split", ["groups"]):
@@ -248,7 +244,7 @@ class OperatingPointClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         return passed
 
     def _cross_validated(
-        self, X: Any, y: Numbers, label: Any, splits: _Splits, params: dict[str, Any], final: Floats
+        self, X: Any, y: Numbers, label: Any, splits: Splits, params: dict[str, Any], final: Floats
     ) -> list[Floats]:
         """Each fold's held-out scores, on the scale of the `final` model's scores of all rows.
 
@@ -263,7 +259,7 @@ class OperatingPointClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         if all(np.isin(ties, trained).all() for _, trained in folds):
             return [held_out for held_out, _ in folds]
         return [
-            _quantile_mapped(held_out, y[test] == label, trained, final)
+            quantile_mapped(held_out, y[test] == label, trained, final)
             for (held_out, trained), (_, test) in zip(folds, splits, strict=True)
         ]
 
@@ -282,7 +278,7 @@ class OperatingPointClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         if get_tags(self.estimator).input_tags.pairwise:
             seen, unseen = (_safe_indexing(kernel, train, axis=1) for kernel in (seen, unseen))
         params = {
-            name: _safe_indexing(value, train) if _by_row(value, y.size) else value
+            name: _safe_indexing(value, train) if by_row(value, y.size) else value
             for name, value in params.items()
         }
         model = clone(self.estimator).fit(seen, y[train], **params)
@@ -302,20 +298,6 @@ class OperatingPointClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         if response.ndim == 2 and response.shape[1] == 2:
             return checks.floats(name, response[:, column])
         return checks.floats(name, response.ravel() if column else -response.ravel())
-
-
-def _quantile_mapped(held_out: Floats, positive: Bools, trained: Floats, final: Floats) -> Floats:
-    """The `final` score at the quantile that each held-out score has among its fold's `trained`.
-
-    Tied scores span a range of quantiles, over which each class's rows are spread evenly.
-    """
-    trained = np.sort(trained)
-    low, high = (trained.searchsorted(held_out, side) / trained.size for side in ("left", "right"))
-    keys = np.column_stack([held_out, positive])
-    _, tie, sizes = np.unique(keys, axis=0, return_inverse=True, return_counts=True)
-    rank_in_tie = tie.argsort(kind="stable").argsort() - (sizes.cumsum() - sizes)[tie]
-    quantiles = low + (high - low) * (rank_in_tie + 0.5) / sizes[tie]
-    return np.asarray(np.quantile(final, quantiles, method="inverted_cdf"))
 
 
 def _binary(y: Any) -> Numbers:
@@ -360,43 +342,3 @@ def _even_handed(criterion: Criterion) -> bool:
     gains, (low, high) = stakes
     centred = isinstance(low, str) or isinstance(high, str) or low + high == 1
     return centred and gains.tp == gains.tn and gains.fp == gains.fn
-
-
-def _splits(cv: Any, X: Any, y: Numbers, groups: Any) -> _Splits:
-    cv = _FOLDS if cv is None else cv
-    if isinstance(cv, int | np.integer):
-        units = np.arange(y.size) if groups is None else checks.column("groups", groups)
-        fewest = min(len(set(units[y == label].tolist())) for label in np.unique(y))
-        if fewest < 2:
-            raise InputError(
-                f"y has a class with only 1 {'sample' if groups is None else 'group'}, which "
-                "cannot be both learnt from and held out; pass more, or cv='prefit'"
-            )
-        folds = min(checks.whole("cv", cv, 2), fewest)
-        cv = StratifiedKFold(folds) if groups is None else StratifiedGroupKFold(folds)
-    splits = list(check_cv(cv, y, classifier=True).split(X, y, groups))
-    if not splits or any(np.unique(y[train]).size < 2 for train, _ in splits):
-        raise InputError(f"cv={cv!r} leaves a class with no rows to learn from; stratify it")
-    return [(np.arange(y.size)[train], np.arange(y.size)[test]) for train, test in splits]
-
-
-def _weight_keyword(estimator: Any) -> str | None:
-    """The name under which an estimator's `fit` takes weights, if it does."""
-    if isinstance(estimator, Pipeline):
-        step, final = estimator.steps[-1]
-        return (name := _weight_keyword(final)) and f"{step}__{name}"
-    taken = inspect.signature(estimator.fit).parameters
-    if "sample_weight" in taken:
-        return "sample_weight"
-    if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in taken.values()):
-        return None
-    inner = getattr(estimator, "estimator", None)  # a search passes its keywords on as they are
-    return "sample_weight" if inner is None else _weight_keyword(inner)
-
-
-def _by_row(value: Any, rows: int) -> bool:
-    return (
-        len(value) == rows
-        if isinstance(value, list)
-        else getattr(value, "shape", ())[:1] == (rows,)
-    )

@@ -239,6 +239,7 @@ def test_bad_input_is_named_and_fits_nothing(model, labels, message):
 def test_a_missing_extra_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "sklearn", None)
     monkeypatch.delitem(sys.modules, "roccvx.sklearn")
+    monkeypatch.delitem(sys.modules, "roccvx.sklearn.classifier")
     with pytest.raises(ImportError, match="pip install --upgrade scikit-learn"):
         importlib.import_module("roccvx.sklearn")
 

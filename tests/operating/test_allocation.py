@@ -121,7 +121,7 @@ def test_the_user_s_constraints_hold_and_have_duals():
     assert allocation.points["north"].threshold == close(SHIFTS[0] - ndtri(0.3), 0.003)
     assert allocation.points["north"].tpr >= 0.3 - 1e-6
     model = allocation.model()
-    assert model.constraints["user 0"].dual_value > 0.1
+    assert model.constraints["user_0"].dual_value > 0.1
     assert model.problem.value == close(allocation.gain, 1e-6)
     mean_threshold = np.bincount(
         model.group_index, model.weights.value * model.thresholds.clip(-9, 9)

@@ -5,7 +5,7 @@ import pytest
 
 import roccvx
 from roccvx import Bayes, InputError, RatioSpline, Target, Utility, Youden
-from tests.samples import SPLINES, close, gaussian
+from tests.samples import CRITERIA, SPLINES, close, gaussian
 
 Y, SCORES = gaussian()
 
@@ -29,6 +29,14 @@ def test_the_ends_are_the_replicates_own_percentiles():
         assert ends(interval) == tuple(np.sort(rates)[[9, -10]])
     low, high = np.sort(found.thresholds)[[9, -10]]
     assert ends(found.threshold) == (SCORES[low > SCORES].max(), SCORES[high <= SCORES].min())
+
+
+@pytest.mark.parametrize("method", SPLINES)
+def test_the_replicates_themselves_lie_on_both_sides_of_the_estimate(method):
+    """An interval is widened to hold its estimate, so its ends could not show this."""
+    boot = roccvx.fit(Y, SCORES, method=method).bootstrap(200, rng=0)
+    for found in map(boot.operating_point, CRITERIA):
+        assert 0.1 < np.mean(found.thresholds < found.point.threshold) < 0.9
 
 
 @pytest.mark.parametrize("method", [*SPLINES, "empirical"])

@@ -15,8 +15,11 @@ from experiments.study import geometric_mean, seeded, study
 SIZES = (50, 50), (250, 250), (900, 100), (2000, 2000)
 FLOOR = 1e-5
 
-RIVALS_SHARE = 0.15
-"""All but the default run on this share of the samples, since together they take far longer."""
+RIVALS = [method for method in ESTIMATORS if method not in ("auto", "density_spline")]
+"""The density spline would double their time. The study on real data has it."""
+
+RIVALS_SETS, RIVALS_SHARE = ("unseen", "rough unseen"), 0.15
+"""Together they take far longer than the default, so they get these sets and fewer samples."""
 
 
 def ratios(regrets: dict[str, list[np.ndarray]], **cell: object) -> list[dict]:
@@ -39,14 +42,15 @@ def cell(group: str, name: str, sizes: tuple[int, int], samples: int) -> list[di
         regrets = {method: scenario.cost(found[method], SLOPES) - least for method in found}
         return ratios(regrets, set=group, scenario=name, size="{}/{}".format(*sizes))
 
-    rivals = rows((m for m in ESTIMATORS if m != "auto"), math.ceil(RIVALS_SHARE * samples))
-    found = rows(["empirical", "auto"], samples) + rivals
+    found = rows(["empirical", "auto"], samples)
+    if group in RIVALS_SETS:
+        found += rows(RIVALS, math.ceil(RIVALS_SHARE * samples))
     return [row for row in found if row["method"] != "empirical"]
 
 
 def summary(rows: pd.DataFrame, by: str) -> pd.DataFrame:
     """The geometric mean of the ratios, with a column for each value of `by`."""
-    return rows.pivot_table("ratio", "method", by, geometric_mean, sort=False)
+    return rows.pivot_table("ratio", "set", by, geometric_mean, sort=False)
 
 
 def figure(rows: pd.DataFrame) -> Figure:
@@ -79,12 +83,12 @@ def main(argv: list[str] | None = None) -> None:
     default = rows[rows.method == "auto"].set_index(["scenario", "size", "slope"])
     tables = {
         "All cells": overall.rename(columns={"geometric_mean": "mean,", "max": "worst,"}),
-        "By size": summary(rows, "size"),
-        "By slope": summary(rows, "slope"),
-        "By scenario": summary(rows, "scenario").T,
+        "The default, by size": summary(default.reset_index(), "size"),
+        "The default, by slope": summary(default.reset_index(), "slope"),
+        "By scenario": rows.pivot_table("ratio", "scenario", "method", geometric_mean, sort=False),
         "The default's worst cells": default[["set", "ratio"]].nlargest(12, "ratio"),
     }
-    run.write(tables, figure(rows))
+    run.write(tables, figure(rows[rows.set.isin(RIVALS_SETS)]))
 
 
 if __name__ == "__main__":

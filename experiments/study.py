@@ -34,7 +34,9 @@ class Study:
         with ExitStack() as stack:
             if self.scheduler is not None:
                 self._enter_cluster(stack)
-            found = Parallel(self.jobs)(delayed(cell)(*key, self.samples) for key in cells)
+            found = Parallel(self.jobs, verbose=0 if self.quick else 5)(
+                delayed(cell)(*key, self.samples) for key in cells
+            )
         return pd.DataFrame([row for rows in found for row in rows])
 
     def write(self, tables: dict[str, pd.DataFrame], figure: Figure) -> None:

@@ -146,7 +146,11 @@ def cell(kind: str, name: str, samples: int) -> list[dict]:
         population = true_ratings(scenario)
     truths = {label: question.truth(*population) for label, question in ASKED.items()}
     for _ in range(samples):
-        boot = INPUTS[kind](scenario, rng).bootstrap(RESAMPLES, rng=rng, progress=False)
+        try:
+            boot = INPUTS[kind](scenario, rng).bootstrap(RESAMPLES, rng=rng, progress=False)
+        except roccvx.InputError:  # bare points may look like a table, or like several curves
+            rows.append({"input": kind})
+            continue
         for label, question in ASKED.items():
             held = question.held(boot.operating_point(question.criterion), truths[label])
             key = {"input": kind, "scenario": name, "criterion": label}
@@ -158,6 +162,7 @@ def main(argv: list[str] | None = None) -> None:
     options = study("input_coverage", __doc__, 200, argv)
     names = SCENARIOS[:1] if options.quick else SCENARIOS
     found = options.run(cell, [(kind, name) for kind in INPUTS for name in names])
+    refused = found[found.held.isna()].groupby("input").size()
     cells = found.groupby(["input", "scenario", "criterion", "figure"], sort=False)["held"].mean()
     by_input = cells.groupby("input", sort=False)
     figure = Figure((7.5, 5), layout="constrained")
@@ -167,7 +172,9 @@ def main(argv: list[str] | None = None) -> None:
     ax.axvline(95, color="0.5", linewidth=1)
     ax.invert_yaxis()
     tables = {
-        "Coverage (%), over scenarios, criteria and figures": by_input.agg(["mean", "min"]),
+        "Coverage (%), over scenarios, criteria and figures": by_input.agg(["mean", "min"]).assign(
+            refused=refused
+        ),
         "By criterion": found.pivot_table("held", "input", "criterion", sort=False),
         "By scenario": found.pivot_table("held", "input", "scenario", sort=False),
         "The weakest cells": cells.nsmallest(15).to_frame(),

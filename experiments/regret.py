@@ -48,9 +48,9 @@ def cell(group: str, name: str, sizes: tuple[int, int], samples: int) -> list[di
     return [row for row in found if row["method"] != "empirical"]
 
 
-def summary(rows: pd.DataFrame, by: str) -> pd.DataFrame:
+def summary(rows: pd.DataFrame, by: str, index: str = "method") -> pd.DataFrame:
     """The geometric mean of the ratios, with a column for each value of `by`."""
-    return rows.pivot_table("ratio", "set", by, geometric_mean, sort=False)
+    return rows.pivot_table("ratio", index, by, geometric_mean, sort=False)
 
 
 def figure(rows: pd.DataFrame) -> Figure:
@@ -83,9 +83,9 @@ def main(argv: list[str] | None = None) -> None:
     default = rows[rows.method == "auto"].set_index(["scenario", "size", "slope"])
     tables = {
         "All cells": overall.rename(columns={"geometric_mean": "mean,", "max": "worst,"}),
-        "The default, by size": summary(default.reset_index(), "size"),
-        "The default, by slope": summary(default.reset_index(), "slope"),
-        "By scenario": rows.pivot_table("ratio", "scenario", "method", geometric_mean, sort=False),
+        "The default, by size": summary(default.reset_index(), "size", "set"),
+        "The default, by slope": summary(default.reset_index(), "slope", "set"),
+        "By scenario": summary(rows, "method", "scenario"),
         "The default's worst cells": default[["set", "ratio"]].nlargest(12, "ratio"),
     }
     run.write(tables, figure(rows[rows.set.isin(RIVALS_SETS)]))

@@ -17,6 +17,7 @@ from experiments.regret import FLOOR, SIZES
 from experiments.scenarios import AWKWARD, ROUGH, SCENARIOS
 from experiments.study import geometric_mean, replaced, seeded, study
 from experiments.variants import ESTIMATORS
+from roccvx.operating.search import search
 
 TUNED_ON = {"smooth": SCENARIOS | AWKWARD, "rough": ROUGH}
 CRITERIA = [*(roccvx.Bayes(1 / (1 + slope)) for slope in SLOPES), roccvx.EqualError()]
@@ -26,7 +27,13 @@ def thresholds(method: str, changes: dict[str, Any], drawn: list) -> np.ndarray:
     """By sample and criterion, with some names in the package replaced."""
     with replaced(changes):
         curves = [roccvx.fit_scores(negatives=a, positives=b, method=method) for a, b in drawn]
-    return np.array([[curve.operating_point(c).threshold for c in CRITERIA] for curve in curves])
+    return np.array([[best(curve, criterion) for criterion in CRITERIA] for curve in curves])
+
+
+def best(curve: roccvx.Curve, criterion: roccvx.Criterion) -> float:
+    """An operating point's threshold alone. Its other figures would take as long as the fit."""
+    scale = curve._cells.scale
+    return scale.threshold_of(search(curve._path, scale, criterion, None).item())
 
 
 def cell(variants: dict, group: str, name: str, sizes: tuple[int, int], samples: int) -> list[dict]:

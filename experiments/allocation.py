@@ -226,4 +226,6 @@ def main(argv: list[str] | None = None) -> None:
 
 
 if __name__ == "__main__":
-    main()
+    from experiments import allocation  # workers cannot unpickle a cached function of __main__
+
+    allocation.main()

@@ -171,4 +171,6 @@ def main(argv: list[str] | None = None) -> None:
 
 
 if __name__ == "__main__":
-    main()
+    from experiments import decisions  # workers cannot unpickle a cached function of __main__
+
+    decisions.main()

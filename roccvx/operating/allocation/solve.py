@@ -106,12 +106,13 @@ def allocate(
     limits = check_limits(budget, parity, tolerance, constraints)
     tables = Curves(groups, readers, limits.parity or "rate")
 
-    candidates = tables.candidates()
-    relaxed = _relax(candidates, limits, groups.stakes)
+    # In one group's stakes, the solver needs no more iterations for many groups than for a few.
+    candidates, unit = tables.candidates(), groups.stakes / len(groups.names)
+    relaxed = _relax(candidates, limits, unit)
     for _ in range(_REFINEMENTS):
         levels = (groups.mix(tables.quantity) * models.solution(relaxed)).sum(0)
         candidates = tables.candidates(tables.reach(around(levels, _STEPS)))
-        relaxed = _relax(candidates, limits, groups.stakes)
+        relaxed = _relax(candidates, limits, unit)
 
     rounding = Rounding(tables, limits, relaxed)
     rules = rounding.plain_rules()

@@ -232,7 +232,8 @@ def test_a_rule_out_threshold_has_the_interval_of_its_counts(shared_data):
     rows = pd.read_csv(shared_data / "etzioni_psa.csv")
     curve = roccvx.fit(rows.cancer, rows.neg_log_ratio)
     result = curve.evaluate(curve.operating_point(Target(min_tpr=0.9)))
-    expected = {51: (0.911, 0.804, 0.970), 52: (0.929, 0.827, 0.980)}[result.observed.tp]
+    assert (result.observed.tp, result.observed.fn) == (52, 4)
+    expected = 0.929, 0.827, 0.980
     assert (result.tpr.estimate, result.tpr.low, result.tpr.high) == close(expected, 5e-4)
 
 

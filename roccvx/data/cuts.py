@@ -17,8 +17,9 @@ _MOST_LEVELS, _MOST_HALVINGS = 400, 8
 _HEAVY = 0.01
 """A step with this share of a class gets a cell of its own."""
 
-_JUMP, _JUMP_Z = 1.0, 2.0
-"""A cell is halved if the log odds on its two sides differ by so much, and by so many errors."""
+_JUMP, _JUMP_Z = 1.5, 2.0
+"""A cell is halved if the log odds in the two cells on either side differ by so much, and by so
+many standard errors."""
 
 
 def cuts(above: Numbers, sizes: Floats, scale: Scale) -> Ints:
@@ -52,7 +53,8 @@ def cuts(above: Numbers, sizes: Floats, scale: Scale) -> Ints:
 def _at_jumps(edges: Ints, above: Numbers, sizes: Floats) -> Ints:
     """The middle step of each cell across which the odds of the labels jump."""
     counts = -np.diff(above[:, edges]) * (sizes / above[:, 0])[:, None]  # (2, n_cells)
-    table = np.stack([counts[:, :-2], counts[:, 2:]])  # by neighbour, class and inner cell
+    pairs = np.pad(counts, [(0, 0), (1, 0)]) + np.pad(counts, [(0, 0), (0, 1)])
+    table = np.stack([pairs[:, :-3], pairs[:, 3:]])  # by side, class and inner cell
     log_odds_ratio = np.diff(np.diff(np.log(table + 0.5), axis=0)[0], axis=0)[0]
     margins = table.sum(0).prod(0) * table.sum(1).prod(0)
     pearson = table.sum((0, 1)) * (table[0, 0] * table[1, 1] - table[0, 1] * table[1, 0]) ** 2

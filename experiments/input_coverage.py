@@ -15,7 +15,7 @@ from experiments.questions import QUESTIONS
 from experiments.scenarios import EVERY, Scenario
 from experiments.study import seeded, study
 
-SCENARIOS = "energy", "two controls", "floor"
+SCENARIOS = "energy", "two controls", "saturation"
 RESAMPLES = 199
 ASKED = {label: QUESTIONS[label] for label in ("Bayes, slope 1", "maximin", "FPR 5%", "utility")}
 

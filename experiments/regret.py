@@ -18,7 +18,7 @@ FLOOR = 1e-5
 RIVALS = [method for method in ESTIMATORS if method not in ("auto", "density_spline")]
 """The density spline would double their time. The study on real data has it."""
 
-RIVALS_SETS, RIVALS_SHARE = ("unseen", "rough unseen"), 0.15
+RIVALS_SETS, RIVALS_SHARE = ("unseen", "rough unseen"), 0.1
 """Together they take far longer than the default, so they get these sets and fewer samples."""
 
 

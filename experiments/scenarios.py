@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from scipy import stats
-from scipy.special import expit, logit, ndtr
+from scipy.special import expit, logit, ndtr, ndtri
 
 Transform = Callable[[np.ndarray], np.ndarray]
 Mixture = list[tuple[float, Any]]
@@ -161,10 +161,6 @@ ROUGH = {
     "far clusters": Scenario([(0.85, N()), (0.15, N(100))], [(0.3, N(1)), (0.7, N(101.5))]),
     "cauchy": _only(stats.cauchy(), stats.cauchy(3)),
     "ceiling": _only(stats.truncnorm(-9, 1), N(1.3)),
-}
-"""The likelihood ratio jumps, or the scores clump. The steps' constants were tuned on these."""
-
-ROUGH_UNSEEN = {
     "swapped halves": _swapped(stats.truncnorm(-9, 0), stats.expon(), 0.1),
     "nested": _only(U(0, 3), stats.triang(0.5, 1.5, 2)),
     "floor": _only(N(), stats.truncnorm(-0.8, 9, 1.2)),
@@ -177,7 +173,26 @@ ROUGH_UNSEEN = {
     "wild tails": _only(stats.t(1.2), stats.t(1.2, 2.5, 1.5)),
     "gated": _swapped(stats.beta(2, 1), stats.lomax(3, 1), 0.03),
 }
+"""The likelihood ratio jumps, or the scores clump. The steps' constants were tuned on these."""
+
+ROUGH_UNSEEN = {
+    "clerical errors": _swapped(stats.triang(1, -2, 2), stats.halfnorm(), 0.04),
+    "minimum dose": _only(stats.gamma(2), stats.pareto(1.5, scale=1.6)),
+    "saturation": _only(stats.beta(2, 1, 0, 2), stats.gamma(5, scale=0.5)),
+    "grades": _plateaus([0.62, 0.28, 0.1], [0.05, 0.35, 0.6]),
+    "echo": Scenario([(1, stats.logistic(0, 0.7))], [(0.8, N(2.5, 1.5)), (0.2, U(0.3, 0.08))]),
+    "two sites": Scenario([(0.6, N()), (0.4, N(60, 3))], [(0.45, N(1.6)), (0.55, N(66, 3))]),
+    "quotients": _only(stats.cauchy(0, 0.7), stats.cauchy(2, 1.4)),
+    "window": _only(N(0, 1.5), U(0.5, 3)),
+}
 """These only confirm."""
+
+EXTREME = {
+    "all but separated": _only(N(), N(5)),
+    "p-values": _only(N(), N(4, 2.5), lambda z: -ndtr(-z), lambda s: -ndtri(-s.clip(-1, 0))),
+    "whole numbers": _only(N(30, 20), N(60, 25), np.round, lambda s: np.ceil(s) - 0.5),
+}
+"""For the ablation, since some of the estimators' parts act on no other scenario."""
 
 SETS = {"tuning": SCENARIOS, "awkward": AWKWARD, "unseen": UNSEEN, "fresh": FRESH}
 ROUGH_SETS = {"rough": ROUGH, "rough unseen": ROUGH_UNSEEN}

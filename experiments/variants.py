@@ -2,16 +2,13 @@
 
 import numpy as np
 
-from roccvx.data import axes
+from roccvx.data import cuts
 from roccvx.selection import priors
+from roccvx.selection.evidence import ConcaveCandidates
 
 
 def no_edges(*_: object) -> np.ndarray:
     return np.zeros(0, np.int64)
-
-
-def unsmoothed(sample) -> np.ndarray:
-    return np.eye(sample.scale.size)
 
 
 def observed_u(sample) -> np.ndarray:
@@ -36,55 +33,67 @@ def each_prior(**fields: float) -> dict:
     }
 
 
+def half_the_levels(size: float, levels=cuts._levels) -> int:
+    return levels(size) // 2
+
+
 DEFAULT = {
     "no steps": {"selection.steps.ANY_BLOCKS": -1e9},
     "steps: even prior odds": {"selection.steps.ANY_BLOCKS": 0.0},
-    "steps: thrice the change points": {"selection.steps.CHANGE_POINTS": 0.09},
+    "steps: thrice the change points": {"selection.steps.CHANGE_POINTS": 0.1},
+    "steps: blind to the pooled density": {"selection.steps.AT_DENSITY_JUMPS": 0.0},
+    "steps: that density from 5 cases a side": {"data.pooled._SPACINGS": 5},
     "steps: no charge for the spline's freedom": {"selection.steps.OPTIMISM": 0.0},
     "steps: no ends of support": {"selection.steps.SUPPORT_ENDS": 0.0},
-    "cells: not halved at jumps": {"data.cuts._at_jumps": no_edges},
+    "cells: half as many": {"data.cuts._levels": half_the_levels},
+    "cells: not halved at jumps": {"data.cuts._JUMP": np.inf},
+    "cells: halved only at plain jumps": {"data.cuts._JUMP_Z": 5.0},
     "cells: not halved beside gaps": {"data.cuts._uneven": no_edges},
+    "cells: none for heavy ties": {"data.cuts._HEAVY": 1.0},
     "no log densities": {"methods.auto._PLENTY": 0},
     "log densities: none along Johnson's axis": without("OF_DENSITIES", 0),
     "log densities: none along the score": without("OF_DENSITIES", 1),
+    "log densities: equal weights": each_prior(log_weight=0),
     "log densities: no margin": {"selection.log_densities.MARGIN": 0.0},
     "log densities: always half": {"selection.log_densities.SLACK": 1e9},
     "ratios: none along the ranks": without("BY_RANK", 0),
-    "ratios: no lines along Johnson's axis": without("BY_SCORE", 0),
-    "ratios: no parabolas": without("BY_SCORE", 1),
-    "ratios: none along the score": without("BY_SCORE", 2),
-    "priors: equal weights": each_prior(log_weight=0),
-    "priors: one tension, 0.05": each_prior(tension=0.05),
+    "ratios: none along Johnson's axis": without("BY_SCORE", 0),
+    "ratios: none along the score": without("BY_SCORE", 1),
+    "tensions: all taut": each_prior(tension=priors.TAUT),
+    "tensions: all slack": each_prior(tension=priors.SLACK),
     "basis: 10 coefficients": {"selection.families.SIZE": 10},
-    "smoothings: from 1 to 100": {
-        "selection.families.STIFFEST": 2,
-        "selection.families.LOOSEST": 0,
+    "basis: no larger in large samples": {"selection.families.GROWTH": 0},
+    "smoothings: up to 10": {"selection.families.STIFFEST": 1},
+    "smoothings: down to 10": {"selection.families.LOOSEST": 1},
+    "posterior modes, not means": {
+        "selection.evidence.Candidates._probabilities": ConcaveCandidates._probabilities
     },
-    "posterior modes, not means": {"selection.evidence.STANDARD_ERRORS": 0.0},
-    "posterior means: no cap on the error": {"selection.evidence.MOST_LOG_ODDS": 1e9},
-    "Johnson's axis: weighted by likelihood": {"data.axes._TEMPERATURE": 1},
-    "Johnson's axis: one bound and one core": {
-        "data.axes._REACHES": np.array([0.05]),
-        "data.axes._CORES": np.array([1.0]),
-    },
-    "pooled scores: not smoothed": {"methods.ratio_spline.pooled_smoother": unsmoothed},
+    "Johnson's axis: one bound": {"data.axes._REACHES": np.array([0.05])},
+    "Johnson's axis: one core": {"data.axes._CORES": np.array([1.0])},
+    "pooled scores: not smoothed": {"data.pooled._WIDTH": 0.01},
+    "pooled scores: blocks not shifted": {"data.pooled._SHIFTS": 1},
     "pooled scores: smoothed across cliffs": {"data.pooled._DEVIANCE": 1e9},
 }
 
 ROC_SPLINE = {
     "u as observed": {"methods.roc_spline.smooth_u": observed_u},
-    "Johnson's axis for Box and Cox's": {"data.axes.box_cox": axes.johnson},
     "folds alone": {"selection.blend.SHRINKAGE": 0.0},
-    "Akaike's optimism, 1": {"selection.splines.OPTIMISM": 1.0},
     "the best candidate alone": {"selection.blend.TEMPERATURE": 1e-3},
+    "no pseudo-cases in the loss": {"selection.losses.PSEUDO_CASES": 1e-6},
+    "no pseudo-cases in the weights": {"models.least_squares.FLOOR_CASES": 1e-2},
 }
 
-ESTIMATORS = {"auto": DEFAULT, "roc_spline": ROC_SPLINE}
+DENSITY_SPLINE = {
+    "no atoms": {"methods.density_spline.SPIKE": 1e9},
+    "no axis but the score": {"methods.density_spline.MOST_DISTANCE": 1e9},
+}
+
+ESTIMATORS = {"auto": DEFAULT, "roc_spline": ROC_SPLINE, "density_spline": DENSITY_SPLINE}
 
 INTERVALS = {
     "no undersmoothing": {
         "uncertainty.posterior.UNDERSMOOTHING": 1.0,
-        "uncertainty.posterior.CHANGE_POINTS": 0.03,
+        "uncertainty.posterior.CHANGE_POINTS": 0.035,
         "uncertainty.posterior.ANY_BLOCKS": -2.0,
     },
     "no unseen case": {"uncertainty.schemes.UNSEEN_CASES": 0},

@@ -4,16 +4,11 @@ None changes when the scores are shifted or scaled.
 """
 
 import numpy as np
-from scipy.special import boxcox, ndtri
+from scipy.special import ndtri
 
 from roccvx.arrays import Floats
 from roccvx.data import cumulative
 from roccvx.data.sample import Sample
-from roccvx.data.scales import Edges
-
-_POWERS = np.linspace(-1, 2, 13)
-_OFFSET = 0.05
-"""Keeps the least score away from the pole of the Box-Cox transform."""
 
 _REACHES = np.array([1e-3, 0.01, 0.05, 0.2, 0.6, 2])
 """How far past each end of the scores a bound may lie, in distances from that end to the median."""
@@ -21,52 +16,27 @@ _REACHES = np.array([1e-3, 0.01, 0.05, 0.2, 0.6, 2])
 _CORES = np.array([0.25, 0.5, 1, 2])
 """How wide the part is that a transform for long tails leaves alone, in interquartile ranges."""
 
-_TEMPERATURE = 4
-"""Transforms are weighted by this root of their likelihood, since no class is really Gaussian."""
-
 
 def rank(sample: Sample, position: Floats) -> Floats:
-    """The probit of `u`."""
+    """The mean of `u`, which resolves the centre, and of its probit, which resolves the tails."""
     u, size = np.interp(position, np.arange(sample.u.size), sample.u), sample.effective.sum()
-    return _unit(ndtri((u * size + 0.5) / (size + 1)))
-
-
-def has_scores(sample: Sample) -> bool:
-    """Whether the cells span a range of scores."""
-    scale = sample.scale
-    return isinstance(scale, Edges) and bool(scale.line[0] / 2 < scale.line[-1] / 2)
+    return _unit(u + _unit(ndtri((u * size + 0.5) / (size + 1))))
 
 
 def finite_score(sample: Sample, position: Floats) -> Floats:
     """The score itself. A cell of infinite scores has no width."""
-    assert isinstance(sample.scale, Edges)
     return _unit(sample.scale.along(position))
 
 
 def score(sample: Sample, position: Floats) -> Floats:
     """The same, but a cell of infinite scores is widened to the density of the central ones."""
-    assert isinstance(sample.scale, Edges)
     edges, shares = np.arange(sample.u.size, dtype=np.float64), np.diff(sample.u)
-    line, is_open = finite_score(sample, edges), np.isinf(sample.scale.edges)
-    is_open = is_open[:-1] | is_open[1:]
+    line, is_open = finite_score(sample, edges), sample.scale.infinite
     if is_open.any():
         finite = np.append(0, np.cumsum(shares * ~is_open))
         low, high = np.interp([finite[-1] / 4, 3 * finite[-1] / 4], finite, line)
         line = line + np.append(0, np.cumsum(shares * is_open)) * 2 * (high - low) / finite[-1]
     return _unit(np.interp(position, edges, line))
-
-
-def box_cox(sample: Sample, position: Floats) -> Floats:
-    """The power of the score that makes the classes most nearly Gaussian."""
-    edges = score(sample, np.arange(sample.u.size, dtype=np.float64))
-    median = np.interp((1 + sample.u[1]) / 2, sample.u, edges)  # of what lies past the least score
-    middles = (edges[:-1] + edges[1:]) / 2 / max(median, 1e-60) + _OFFSET
-    shares = cumulative.per_cell(sample.rates[:, 0]).clip(0)
-    values = boxcox(middles, _POWERS[:, None])
-    variances = ((values[:, None] - (values @ shares.T)[..., None]) ** 2 * shares).sum(2)
-    fit = _POWERS * (shares @ np.log(middles)).sum() - np.log(variances + 1e-12).sum(1) / 2
-    line = score(sample, position) / max(median, 1e-60) + _OFFSET
-    return _unit(boxcox(line, _POWERS[fit.argmax()]))
 
 
 def johnson(sample: Sample, position: Floats) -> Floats:
@@ -89,7 +59,7 @@ def johnson(sample: Sample, position: Floats) -> Floats:
     squares = (middles[:, None] - (middles @ shares.T)[..., None]) ** 2 + widths[:, None] ** 2 / 12
     variances = (squares * shares).sum(2)
     fit = np.log(widths.clip(1e-300)) @ shares.sum(0) - np.log(variances + 1e-300).sum(1) / 2
-    weights = np.exp((fit - fit.max()) * 2 / (1 / sample.effective).sum() / _TEMPERATURE)
+    weights = np.exp((fit - fit.max()) * 2 / (1 / sample.effective).sum())
     return _unit(np.interp(2 * position, np.arange(halves.size), weights @ ((values - low) / span)))
 
 

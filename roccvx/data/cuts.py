@@ -7,7 +7,6 @@ from scipy.special import ndtr, ndtri
 
 from roccvx.arrays import Floats, Ints, Numbers
 from roccvx.data.scales import Scale
-from roccvx.data.score_scales import Steps
 
 _FEW_STEPS = 100
 """Up to here every step is a cell."""
@@ -40,11 +39,10 @@ def cuts(above: Numbers, sizes: Floats, scale: Scale) -> Ints:
         heavy = step[masses[step] - masses[step + 1] > max(_HEAVY, 1.5 / size) * masses[0]]
         found += [heavy, heavy + 1]
     edges = np.unique(np.concatenate(found))
-    if isinstance(scale, Steps) and scale.exact:
-        for _ in range(_MOST_HALVINGS):
-            if not (middles := _uneven(edges, above, sizes, scale)).size:
-                break
-            edges = np.union1d(edges, middles)
+    for _ in range(_MOST_HALVINGS):
+        if not (middles := _uneven(edges, above, sizes, scale)).size:
+            break
+        edges = np.union1d(edges, middles)
     while (middles := np.setdiff1d(_at_jumps(edges, above, sizes), edges)).size:
         edges = np.union1d(edges, middles)
     return edges
@@ -63,11 +61,11 @@ def _at_jumps(edges: Ints, above: Numbers, sizes: Floats) -> Ints:
     return np.asarray((sums + (sums < edges[-1])) // 2)
 
 
-def _uneven(edges: Ints, above: Numbers, sizes: Floats, scale: Steps) -> Ints:
+def _uneven(edges: Ints, above: Numbers, sizes: Floats, scale: Scale) -> Ints:
     """The middle step of each cell whose cases crowd to one side, as they do beside a gap."""
     sums = edges[:-1] + edges[1:]
     places = np.stack([edges[:-1], (sums + (sums < scale.size)) // 2, edges[1:]])
-    low, middle, high = scale.gap(places) / 2
+    low, middle, high = scale.along(places) / 2
     first, half, last = above[:, places].swapaxes(0, 1) * (sizes / above[:, 0])[:, None]
     held = first - last
     with np.errstate(invalid="ignore", divide="ignore"):

@@ -9,7 +9,6 @@ import numpy as np
 from roccvx.arrays import Floats, Ints
 from roccvx.data import folds, scatter
 from roccvx.data.sample import LEAST_WIDTH, Counts, Design, Sample, Sizes
-from roccvx.data.scales import Edges
 from roccvx.data.scatter import FEW_POINTS
 from roccvx.errors import InputError
 
@@ -79,12 +78,12 @@ class MeasuredPoints(BarePoints):
     def u(self) -> Floats:
         """With thresholds, `u` smoothed along them: the noise of a point must not move it."""
         observed, scale = np.maximum.accumulate(super().u), self.scale
-        if not isinstance(scale, Edges) or (self.monotone and scale.size <= FEW_POINTS):
+        if not scale.has_scores or (self.monotone and scale.size <= FEW_POINTS):
             return observed
         ranks, inner = np.linspace(0, 1, scale.size + 1), slice(1, -1)
         u = 1 - self.rates[:, 0].mean(0)
         if scale.size > FEW_POINTS:
-            line = scale.line[inner] / 2
+            line = scale.along(np.arange(1, scale.size)) / 2
             axes = [np.linspace(0, 1, line.size), (line - line[0]) / (line[-1] - line[0])]
             u[inner] = scatter.smoothed(u[inner], axes).clip(0, 1)
         if self.monotone and self.trials is None:  # equal rows may be exact, with no case between

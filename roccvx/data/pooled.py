@@ -1,4 +1,4 @@
-"""Smoothing the pooled scores, of which a likelihood ratio says nothing.
+"""The density of the pooled scores, of which a likelihood ratio says nothing.
 
 The equal-error threshold is the pooled median, and a target's is nearly a pooled quantile. Left
 as observed, they would be no better than the empirical curve's.
@@ -10,16 +10,35 @@ from scipy.special import xlogy
 from roccvx.arrays import Floats
 from roccvx.data import axes
 from roccvx.data.sample import Sample
-from roccvx.data.scales import Edges
 
 _SHIFTS = 6
 
 _DEVIANCE = 2.5
 """A block that misses an even spread by more than this for each cell spans a gap or a cliff."""
 
-_WIDTH, _WIDEST = 3.3, 0.75
+_WIDTH = 3.3
 """A block spans this many probits over the cube root of the sample, which balances the bias and
-the variance of a distribution function; and never more than the second figure."""
+the variance of a distribution function."""
+
+_SPACINGS = 20
+"""The cases on either side of an edge from which the density there is judged."""
+
+
+def density_jumps(sample: Sample) -> Floats:
+    """The log Bayes factor at each edge for a jump in the pooled density; 0 if nothing tells.
+
+    Where the density is level, the log ratio of the spans of k cases on the two sides is about
+    N(0, 2 / k). A jump has the prior N(0, 1). See Pyke (1965), *Spacings*, JRSS B 27, 395-449.
+    """
+    if not sample.scale.has_scores:
+        return np.zeros(sample.u.size)
+    below = np.append(0, sample.counts[:, 0].sum(0).cumsum())
+    scores = axes.score(sample, np.arange(below.size, dtype=np.float64))
+    ranks = np.stack([below - _SPACINGS, below, below + _SPACINGS])
+    spans = np.diff(np.interp(ranks, below, scores), axis=0)
+    log_ratio, variance = np.diff(np.log(spans + 1e-12), axis=0)[0], 2 / _SPACINGS
+    found = (log_ratio**2 / (variance * (1 + variance)) - np.log1p(1 / variance)) / 2
+    return np.where(np.minimum(below, below[-1] - below) > 2 * _SPACINGS - 0.5, found, 0)
 
 
 def smooth_u(sample: Sample) -> Floats:
@@ -37,12 +56,12 @@ def pooled_smoother(sample: Sample) -> Floats:
     does one whose block is far from even.
     """
     scale = sample.scale
-    if not isinstance(scale, Edges):
+    if scale.solid.all():
         return np.eye(scale.size)
     edges = np.arange(scale.size + 1)
     probits = axes.probits(sample, edges.astype(np.float64))
-    width = min(_WIDTH / np.cbrt(sample.effective.sum()), _WIDEST)
-    lengths = np.where(scale.solid, 1, np.diff(scale.line / 2))
+    width = _WIDTH / np.cbrt(sample.effective.sum())
+    lengths = np.where(scale.solid, 1, np.diff(scale.along(edges) / 2))
     counts, mean = sample.counts[:, 0].sum(0), np.zeros((scale.size, scale.size))
     for shift in (np.arange(_SHIFTS) + 0.5) / _SHIFTS:
         grid = (np.arange(probits[0] // width - 1, probits[-1] // width + 1) + shift) * width

@@ -38,6 +38,21 @@ class Scale:
         return type(self) is not Scale
 
     @property
+    def has_scores(self) -> bool:
+        """Whether the cells span a range of scores, through which a threshold can move."""
+        return False
+
+    @property
+    def solid(self) -> Bools:
+        """The cells through which no threshold can move evenly."""
+        return np.ones(self.size, np.bool_)
+
+    @property
+    def infinite(self) -> Bools:
+        """The cells that reach to an infinite score."""
+        return np.zeros(self.size, np.bool_)
+
+    @property
     def chords(self) -> Bools:
         """Which cells are one block of tied scores."""
         return np.zeros(self.size, np.bool_)
@@ -46,6 +61,15 @@ class Scale:
     def indivisible(self) -> Bools:
         """Which cells have no counts inside them, and yet hold more than one case."""
         return np.ones(self.size, np.bool_)
+
+    def along(self, position: Numbers) -> Floats:
+        """The oriented score at each position or, if floats hold no scores, the position itself."""
+        return position.astype(np.float64)
+
+    def scores_at(self, position: Numbers) -> Floats:
+        """The same in the user's direction, ascending."""
+        along = self.along(position)
+        return np.sort(self.orient(along)) if self.has_scores else along
 
     def even_cuts(self, count: int) -> Ints:
         """Whole positions even over the finite scores, and those that set infinite ones apart."""
@@ -141,9 +165,16 @@ class Edges(Scale):
         """One over each cell's width, kept finite, or zero where it has none."""
         return np.asarray((self.half_widths > 0) * 0.5 / np.maximum(self.half_widths, 1e-305))
 
+    @property
+    def has_scores(self) -> bool:
+        return bool(self.line[0] / 2 < self.line[-1] / 2)
+
+    @property
+    def infinite(self) -> Bools:
+        return np.asarray(np.isinf(self.edges[:-1]) | np.isinf(self.edges[1:]))
+
     @cached_property
     def solid(self) -> Bools:
-        """The cells through which no threshold can move evenly."""
         spacing = np.spacing(abs(self.line[1:] / 2))
         return self.chords | (self.half_widths < _FEWEST_FLOATS * spacing) | (not self.exact)
 
@@ -153,7 +184,6 @@ class Edges(Scale):
         return True
 
     def along(self, position: Numbers) -> Floats:
-        """The oriented score at each position."""
         cell = self._cell(position)
         share = position - cell
         return np.asarray(self.line[cell] * (1 - share) + self.line[cell + 1] * share)

@@ -42,6 +42,9 @@ class Steps(Scale):
         inner, first, last = evenly_among(self.lows, count)
         return np.append(inner, [first, last + 1]).clip(0, self.size)
 
+    def along(self, position: Numbers) -> Floats:
+        return self.gap(position).astype(np.float64) if self.exact else super().along(position)
+
     def gap(self, position: Numbers) -> Numbers:
         """Each gap's midpoint if that lies strictly inside it, else the score above the gap."""
         step = np.asarray(position, np.int64)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from roccvx.data import axes
 from roccvx.data.sample import Sample
 from roccvx.methods.method import Method, named
 from roccvx.methods.ratio_spline import RatioSpline, SteppedRatioFitter
@@ -30,7 +29,7 @@ class Auto(Method):
     def fit(self, sample: Sample) -> Fitter:
         if not (sample.counted and sample.kind in RatioSpline.serves):
             return named("roc_spline").prepare(sample)
-        if not axes.has_scores(sample) or sample.effective.sum() >= _PLENTY:
+        if not sample.scale.has_scores or sample.effective.sum() >= _PLENTY:
             return RatioSpline().prepare(sample)
         of_ratios = priors.of_ratios(sample)
         placed = priors.with_axes(sample, of_ratios + priors.OF_DENSITIES)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Literal
+from typing import Literal, cast
 
 import numpy as np
 
@@ -111,13 +111,13 @@ class DensitySpline(Method):
 
     def fit(self, sample: Sample) -> Fitter:
         edges = np.arange(sample.u.size, dtype=np.float64)
-        axis = axes.finite_score(sample, edges) if axes.has_scores(sample) else sample.u
+        axis = axes.finite_score(sample, edges) if sample.scale.has_scores else sample.u
         if self.knots is not None:
             return self._alone(sample, axis, *self._given(sample, axis), self.loss, sample)
         blend = self._blend(sample, "score", axis)
         if sample.counted and self.loss is None:
             # No spline of the score follows far-apart clusters, or many orders of magnitude.
-            if self.degree is None and axes.has_scores(sample) and _misses(blend, sample):
+            if self.degree is None and sample.scale.has_scores and _misses(blend, sample):
                 blend = self._blend(sample, "johnson", axes.johnson(sample, edges))
                 blend = self._blend(sample, "rank", sample.u) if _misses(blend, sample) else blend
             blend = Nonparametric(blend, sample)
@@ -128,7 +128,7 @@ class DensitySpline(Method):
 
     def _given(self, sample: Sample, axis: Floats) -> tuple[str, Floats]:
         """The placement and the places of the user's knots."""
-        scale = _edges(sample)
+        scale = cast(Edges, sample.scale)  # as for every input that this method serves
         if isinstance(self.knots, int):
             shares = np.diff(sample.u)
             shares[self._atoms(sample, axis)] = 1e-9
@@ -183,19 +183,14 @@ class DensitySpline(Method):
 def _component(
     sample: Sample, axis: Floats, degree: int | None, basis: ISplines, size: int
 ) -> Component:
-    scale = _edges(sample)
+    scale = sample.scale
     position = np.interp(basis.knots, axis, np.arange(axis.size))
     return Component(
         method="density_spline",
         degree=basis.degree - 1 if degree is None else degree,
-        knots=np.sort(scale.orient(scale.along(position))),
+        knots=scale.scores_at(position),
         parameters=len(sample.above) * (min(size, scale.size) - 1),
     )
-
-
-def _edges(sample: Sample) -> Edges:
-    assert isinstance(sample.scale, Edges)
-    return sample.scale
 
 
 def _misses(fitter: Fitter, sample: Sample) -> bool:

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from roccvx.arrays import Floats
-from roccvx.data import axes, checks
+from roccvx.data import checks
 from roccvx.data.pooled import smooth_u
 from roccvx.data.sample import Counts, Sample
 from roccvx.methods.method import Method
@@ -103,7 +103,7 @@ class RocSpline(Method):
             return alone("given", np.array(self.knots), self.loss, sample)
 
         # Concavity is declared for coordinates that sum to 2u, and a table is tested as it stands.
-        scores = sample.kind == "scores" and axes.has_scores(sample)
+        scores = sample.kind == "scores" and sample.scale.has_scores
         u = smooth_u(sample) if scores and efficient and not self.concave else sample.u
         blend: Fitter = cross_validated(
             sample,

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from roccvx.arrays import Floats
-from roccvx.data import axes, checks
+from roccvx.data import checks
 from roccvx.data.sample import Sample
 from roccvx.data.scales import Edges
 from roccvx.errors import InputError
@@ -324,7 +324,7 @@ class Model:
             )
 
     def _scores(self, task: str) -> Edges:
-        if not axes.has_scores(self._sample):
+        if not self._sample.scale.has_scores:
             raise InputError(f"{task} needs a range of scores; use rates_at, above, fpr or tpr")
         assert isinstance(self._sample.scale, Edges)
         return self._sample.scale

@@ -39,16 +39,10 @@ class CountedLimits:
 
     def reconcile(self, fitted: float) -> float:
         """The position nearest to the fit's at which the counts raise no objection."""
-        position = fitted if self._allowed(np.array(fitted)) else self._overruled(fitted)
+        position = fitted if self._allowed(np.array(fitted)) else self._nearest_allowed(fitted)
         position = self._past_blocks(position)
         idle = self._right_calls(np.array(position)) == 0 or position in (0, self.data.scale.size)
         return self.best if idle and self._right_calls(np.array(self.best)) > 0 else position
-
-    def _overruled(self, fitted: float) -> float:
-        """The counts' own best rule, unless part of a bin lets one do better within the limits."""
-        nearest = self._nearest_allowed(fitted)
-        ours, best = self._right_calls(np.array([nearest, self.best]))
-        return self.best if ours == best and self._allowed(np.array(self.best)) else nearest
 
     def _nearest_allowed(self, fitted: float) -> float:
         """The first position that keeps the limits, on the way from the fit's to the best."""

@@ -17,7 +17,7 @@ _LEAST_AREA, _FULL_AREA = 8, 500
 _CONTENDERS = 5
 """The axis is linear up to about the loss of this many candidates, and logarithmic beyond."""
 
-_AXES = {"box_cox": "by Box-Cox score", "johnson": "Johnson", "given": "given knots"}
+_AXES = {"johnson": "Johnson", "given": "given knots"}
 
 
 class Candidate(Protocol):

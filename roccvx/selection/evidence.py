@@ -16,11 +16,6 @@ from roccvx.selection.fitter import Component
 if TYPE_CHECKING:
     from roccvx.models.model import Model
 
-STANDARD_ERRORS, MOST_LOG_ODDS = 0.7, 2.0
-"""The best threshold follows from each class's posterior mean probability, not from its mode. That
-is taken as the mean at so many standard errors to either side of the fit, but no further than the
-second figure: where one class is absent the error is vast, yet lies all to one side."""
-
 
 class Average(NamedTuple):
     """An average of fits, for each member of a batch.
@@ -110,7 +105,8 @@ class Candidates:
         return Average((weights @ probabilities)[:, :, 0], (weights @ leverage)[:, 0])
 
     def _probabilities(self, fits: Fits) -> Floats:
-        error = np.minimum(STANDARD_ERRORS * np.sqrt(fits.variances), MOST_LOG_ODDS)
+        """The best threshold follows from posterior means, here by two-point Gauss-Hermite."""
+        error = np.sqrt(fits.variances)
         return np.asarray(class_probabilities(fits.log_odds + [[[[-1]]], [[[1]]]] * error).mean(1))
 
 

@@ -7,7 +7,6 @@ import numpy as np
 
 from roccvx.arrays import Floats
 from roccvx.data.sample import Counts, Sample
-from roccvx.data.scales import Edges
 from roccvx.models.ratio_spline import (
     Design,
     LogisticLoss,
@@ -41,7 +40,7 @@ class Prior(NamedTuple):
     transform: Callable[[Sample, Floats], Floats]
     order: int
     tension: float
-    log_weight: float
+    log_weight: float = 0
 
 
 class Fits(NamedTuple):
@@ -123,8 +122,8 @@ class Family:
     def knots(self) -> Floats:
         """The interior knots: scores if there are any, and else positions."""
         even = np.linspace(0, 1, self.size - 2)[1:-1]
-        places, scale = np.interp(even, self.axis, np.arange(self.axis.size) / 2), self.sample.scale
-        return np.sort(scale.orient(scale.along(places))) if isinstance(scale, Edges) else places
+        places = np.interp(even, self.axis, np.arange(self.axis.size) / 2)
+        return self.sample.scale.scores_at(places)
 
     def _fit(self, counts: Floats, offset: float) -> Fits:
         """With the penalty as a Gaussian prior, the evidence is Laplace's (Wood, 2011)."""

@@ -28,8 +28,8 @@ class Component:
     ----------
     method : str
     placement : str
-        The axis on which the knots are even: "score", "johnson", "box_cox", "rank", "tails" or
-        "points". Otherwise "given", or "edges" for a spline through every point.
+        The axis on which the knots are even: "score", "johnson", "rank", "tails" or "points".
+        Otherwise "given", or "edges" for a spline through every point.
     degree : int or None
     knots : array
         The interior knots: values of `u` for a ROC spline, scores where there are any for the rest.

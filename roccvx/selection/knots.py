@@ -60,7 +60,7 @@ def for_roc(
     So do the classes' own tails, which is where low error rates lie.
     """
     edges = np.arange(axis.size, dtype=np.float64)
-    transforms = [axes.box_cox] * axes.has_scores(sample) + [axes.tails] * sample.counted
+    transforms = [axes.johnson] * sample.scale.has_scores + [axes.tails] * sample.counted
     even_in = {transform.__name__: transform(sample, edges) for transform in transforms}
     if not sample.counted:
         even_in["points"] = _spread(axis)

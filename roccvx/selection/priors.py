@@ -14,26 +14,24 @@ TAUT, SLACK = 0.4, 0.012
 """Two tensions. The greater levels the log ratio off where cases are sparse, as that of a real
 detector often does."""
 
-BY_SCORE = [
-    Prior(axes.johnson, 2, TAUT, -2),
-    Prior(axes.johnson, 3, SLACK, 0),
-    Prior(axes.score, 2, SLACK, -1),
-]
-"""Most scores are near Gaussian after some transform, which makes the log ratio a parabola."""
+BY_SCORE = [Prior(axes.johnson, 3, SLACK), Prior(axes.score, 2, SLACK)]
+"""Most scores are near Gaussian after some transform, which makes the log ratio a parabola. A
+logit's log ratio is a line."""
 
-BY_RANK = [Prior(axes.rank, 2, 0.2, -2.5)]
+BY_RANK = [Prior(axes.rank, 2, TAUT)]
 """For ratings, and for scores that suit no transform."""
 
-BY_TAILS = [Prior(axes.tails, 3, SLACK, -2.5)]
+BY_TAILS = [Prior(axes.tails, 3, SLACK)]
 """For ratings. On this axis a binormal table's log ratio is nearly a parabola."""
 
-OF_DENSITIES = [Prior(axes.johnson, 3, SLACK, -2), Prior(axes.score, 3, TAUT, 0)]
-"""Smoothing pulls both towards Gaussians. Johnson's axis was chosen to suit these very scores."""
+OF_DENSITIES = [Prior(axes.johnson, 3, SLACK, log_weight=-3), Prior(axes.score, 3, TAUT)]
+"""Smoothing pulls both towards Gaussians. The first pays for an axis that was fitted to make these
+very scores Gaussian."""
 
 
 def of_ratios(sample: Sample) -> list[Prior]:
     """Those for a sample's log ratio."""
-    return BY_RANK + (BY_SCORE if axes.has_scores(sample) else BY_TAILS)
+    return BY_RANK + (BY_SCORE if sample.scale.has_scores else BY_TAILS)
 
 
 def with_axes(sample: Sample, priors: Sequence[Prior]) -> list[tuple[Prior, Floats]]:

@@ -24,10 +24,6 @@ from roccvx.selection.losses import Loss, at_edges
 Describe: TypeAlias = Callable[[ISplines, int], Component]
 """From a basis and a number of coefficients to a method's component."""
 
-OPTIMISM = 1.4
-"""What each coefficient takes off the log loss in sample. Akaike's figure is one, but choosing
-among many candidates flatters the winner further: see Kim and Gu (2004), JRSS B 66, 337-356."""
-
 
 class Spline(Fitter):
     """One solved problem."""
@@ -115,7 +111,7 @@ def cross_validated(
 
     def blend(splines: list[Spline]) -> Blend:
         sizes = np.minimum([spline.problem.size for spline in splines], float(sample.scale.size))
-        return Blend(splines, sample, loss, akaike=OPTIMISM * free_splines * sizes)
+        return Blend(splines, sample, loss, akaike=free_splines * sizes)
 
     band, usual = Band(sample), blend(fitted(knots.usual_counts(sample)))
     if band.holds(usual.path):

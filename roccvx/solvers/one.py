@@ -23,13 +23,14 @@ SETTINGS: dict[str, list[dict[str, Any]]] = {
         {"max_step_fraction": 0.9},
         {"max_step_fraction": 0.7, "equilibrate_enable": False},
     ],
-    # Its own tolerances break constraints by 1e-5, and its polishing prints. Where only a slight
-    # penalty decides the answer it needs a slight, fixed step, and must not take that for
-    # infeasibility.
+    # Its own tolerances break constraints by 1e-5, and its polishing prints. Its adaptive step can
+    # cycle. Where only a slight penalty decides the answer it needs a slight, fixed step, and must
+    # not take that for infeasibility.
     "OSQP": [
         {"eps_abs": 1e-10, "eps_rel": 1e-10, "max_iter": 200_000, "polishing": False} | steps
         for steps in (
             {},
+            {"rho": 1.0, "adaptive_rho": False},
             {"rho": 1e-4, "adaptive_rho": False, "scaling": 0, "eps_prim_inf": 1e-300},
         )
     ],

@@ -140,8 +140,8 @@ def test_lists_that_cannot_be_read(cli, positives, options, message):
     ("content", "message"),
     [
         ('{"y": 0, "s": 1}\n{"y": 1, "s": 2}\n', "is JSON or JSON lines"),
-        (gzip.compress(b"X\n\0\0\0\x03\0\x04\x02\x02"), "is an R data file"),
-        (gzip.compress(b"RDX3\nX\n"), "is an R data file"),
+        (gzip.compress(b"X\n\0\0\0\x03\0\x04\x02\x02", mtime=0), "is an R data file"),
+        (gzip.compress(b"RDX3\nX\n", mtime=0), "is an R data file"),
         (b"$FL2@(#) IBM SPSS STATISTICS", "is an SPSS file"),
         (b"<stata_dta><header>", "is a Stata file"),
         ("<html>\n<table>", "is HTML or XML"),

@@ -50,11 +50,9 @@ def test_each_limit_is_met_exactly_by_the_fit_or_the_counts_and_broken_by_neithe
     assert min(fitted, slack(name, limit, counted(point))) >= 0
     if fitted > 1e-10:
         table = curve.cutoffs()
-        with np.errstate(invalid="ignore"):
-            allowed = slack(name, limit, figures_at(table.fp / 100, table.tp / 100)) >= 0
-        rules = list(zip(table.tp[allowed], table.tn[allowed], strict=True))
-        best = max(rules, key=lambda rule: rule[:: -1 if name in ("min_tpr", "min_npv") else 1])
-        assert (point.observed.tp, point.observed.tn) == best
+        row = np.flatnonzero((table.tp == point.observed.tp) & (table.fp == point.observed.fp))[0]
+        row += 1 if name in ("min_tpr", "min_npv") else -1
+        assert slack(name, limit, figures_at(table.fp[row] / 100, table.tp[row] / 100)) < 0
 
 
 @pytest.mark.parametrize("method", ["auto", "empirical"])

@@ -62,8 +62,8 @@ def test_the_recursions_agree_with_a_sum_over_every_placement():
         log_weight = blocks.log_change[list(set(itertools.chain(*placed)))].sum() - bool(placed)
         means = np.zeros((2, 5))
         for start, end in placed:
-            cases = counts[:, start:end].sum(1) + 0.5
-            log_weight += betaln(*cases) - betaln(0.5, 0.5)
+            cases = counts[:, start:end].sum(1) + 1
+            log_weight += betaln(*cases)
             log_weight -= (counts * np.log(probabilities))[:, start:end].sum()
             means[:, start:end] = (cases / cases.sum())[:, None]
         total, expected = total + np.exp(log_weight), expected + np.exp(log_weight) * means

@@ -3,7 +3,7 @@
 import numpy as np
 
 from roccvx.data import cuts
-from roccvx.selection import priors
+from roccvx.selection import priors, steps
 from roccvx.selection.evidence import ConcaveCandidates
 
 
@@ -91,10 +91,10 @@ DENSITY_SPLINE = {
 ESTIMATORS = {"auto": DEFAULT, "roc_spline": ROC_SPLINE, "density_spline": DENSITY_SPLINE}
 
 INTERVALS = {
-    "no undersmoothing": {
+    "the fit's own smoothing and steps": {
         "uncertainty.posterior.UNDERSMOOTHING": 1.0,
-        "uncertainty.posterior.CHANGE_POINTS": 0.035,
-        "uncertainty.posterior.ANY_BLOCKS": -2.0,
+        "uncertainty.posterior.CHANGE_POINTS": steps.CHANGE_POINTS,
+        "uncertainty.posterior.ANY_BLOCKS": steps.ANY_BLOCKS,
     },
     "no unseen case": {"uncertainty.schemes.UNSEEN_CASES": 0},
     "no allowance for the scores' resolution": {

@@ -69,7 +69,7 @@ class Checks(NamedTuple):
         return np.minimum.accumulate(clipped)
 
 
-class Band:
+class Plausible:
     """Each class's `Checks` on the unbinned data. Points that count no cases have none."""
 
     def __init__(self, cells: Sample) -> None:
@@ -90,14 +90,14 @@ class Banded(Wrapper):
     def __init__(self, base: Fitter, sample: Sample) -> None:
         super().__init__(base)
         assert isinstance(base.path, Smooth)
-        if not (band := Band(sample)).holds(base.path):
+        if not (band := Plausible(sample)).holds(base.path):
             self.path = _clipped(base.path, band.fitted(base.path))
 
 
 def miss_notes(path: Path, sample: Sample) -> tuple[str, ...]:
     """A sentence on the worst miss, if a curve leaves the band."""
     misses = []
-    for row, (checks, rates) in enumerate(Band(sample).fitted(path)):
+    for row, (checks, rates) in enumerate(Plausible(sample).fitted(path)):
         if (errors := abs(rates - checks.observed) * checks.missed(rates)).any():
             at = errors.argmax()
             misses.append((errors[at], row, checks.position[at], rates[at], checks.observed[at]))

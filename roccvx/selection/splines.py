@@ -15,7 +15,7 @@ from roccvx.paths.basis import ISplines
 from roccvx.paths.path import Path
 from roccvx.paths.smooth import Smooth
 from roccvx.selection import knots
-from roccvx.selection.band import Band, Banded
+from roccvx.selection.band import Banded, Plausible
 from roccvx.selection.blend import Blend
 from roccvx.selection.fitter import Component, Draw, Fitter, Wrapper
 from roccvx.selection.knots import Candidate
@@ -113,7 +113,7 @@ def cross_validated(
         sizes = np.minimum([spline.problem.size for spline in splines], float(sample.scale.size))
         return Blend(splines, sample, loss, akaike=free_splines * sizes)
 
-    band, usual = Band(sample), blend(fitted(knots.usual_counts(sample)))
+    band, usual = Plausible(sample), blend(fitted(knots.usual_counts(sample)))
     if band.holds(usual.path):
         return usual
     splines = fitted(knots.all_counts(sample))

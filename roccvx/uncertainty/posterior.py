@@ -1,8 +1,8 @@
 """Curves from the posterior of the population's curve, by the weighted Bayesian bootstrap.
 
-Each draw takes randomly weighted cases, picks a ratio spline by its evidence, moves the centre of
-its penalty to a draw from the prior, and minimises. Blocks from their own posterior then replace
-parts of the spline. The pooled cases are left as weighted.
+Each draw takes randomly weighted cases, and blocks from their posterior. For the cells outside
+those it picks a ratio spline by its evidence, moves the centre of its penalty to a draw from the
+prior, and minimises. The pooled cases are left as weighted.
 
 References
 ----------
@@ -26,12 +26,15 @@ from roccvx.selection.families import Family
 from roccvx.selection.steps import Blocks
 from roccvx.solvers.newton import minimise
 
-UNDERSMOOTHING = 0.1
+UNDERSMOOTHING = 0.3
 """The share of the smoothing that draws keep. The evidence picks a smoothing that suits the curve
 as a whole, and an interval must also hold where the curve bends most."""
 
 ANY_BLOCKS, CHANGE_POINTS = 0.0, 0.1
 """As in `steps`, but readier to step: the fit favours what is usual, and an interval must not."""
+
+_TRACE = 1e-3
+"""The weight that cases in blocks keep in the spline's fit, which would else lack a level."""
 
 SLIVER = 1e-9
 """The width of the pieces at both ends that hold what lies beyond the data."""
@@ -60,8 +63,10 @@ class Posterior:
 
         unseen : shape (2, 2, n_members), each class's cases under all scores, and those over them
         """
-        polynomials = parabolas(class_probabilities(self._log_odds(rng, batch.counts)))
         member, cell, stepped = self.blocks.draw(rng, batch.rates * batch.effective[:, None, None])
+        outside = batch.counts.copy()
+        outside[:, member, cell] *= _TRACE
+        polynomials = parabolas(class_probabilities(self._log_odds(rng, outside)))
         polynomials[..., member, cell] = 0
         polynomials[0][:, member, cell] = stepped
 

@@ -1,25 +1,37 @@
 """What each ingredient of the default intervals buys, on the scenarios that they were tuned on."""
 
 import itertools
+from collections.abc import Callable
 
 import pandas as pd
 from matplotlib.figure import Figure
 
-from experiments import coverage
+from experiments import coverage, input_coverage
 from experiments.questions import QUESTIONS
-from experiments.study import geometric_mean, replaced, study
-from experiments.variants import INTERVALS
+from experiments.study import Study, geometric_mean, replaced, study
+from experiments.variants import FEW_RULES, INTERVALS
 
 TUNED_ON = {
     "smooth": ["strong", "bimodal", "hard negatives", "heavy tails", "bounded"],
     "rough": ["wrong labels", "late onset", "plateaus", "spike", "cauchy"],
 }
 SIZES = (60, 60), (900, 100), (3000, 3000)
+LISTS = "six ratings, 100 cases a class", "36 settings, 200 trials"
 
 
-def cell(variant: str, changes: dict, *key: object) -> list[dict]:
+def cell(measure: Callable, variant: str, changes: dict, *key: object) -> list[dict]:
     with replaced(changes):
-        return [row | {"variant": variant} for row in coverage.cell(*key)]
+        return [row | {"variant": variant} for row in measure(*key)]
+
+
+def few_rules(run: Study) -> pd.DataFrame:
+    """The coverage of the rates, for inputs whose rules are a short list."""
+    changed, names = ({"as it is": {}} | FEW_RULES).items(), TUNED_ON["smooth"]
+    cells = itertools.product(changed, LISTS, names[:1] if run.quick else names)
+    rows = run.run(cell, [(input_coverage.cell, *variant, *place) for variant, *place in cells])
+    rates = rows[rows.figure.isin(["fpr", "tpr"])]
+    held = rates.groupby(["input", "variant", "scenario", "criterion", "figure"]).held.mean()
+    return held.groupby(["input", "variant"]).agg(["mean", "min"])
 
 
 def main(argv: list[str] | None = None, variants: dict = INTERVALS) -> None:
@@ -28,13 +40,14 @@ def main(argv: list[str] | None = None, variants: dict = INTERVALS) -> None:
     places = [(*key, sizes) for key, sizes in itertools.product(named, SIZES)]
     changed = ({"as it is": {}} | variants).items()
     cells = itertools.product(changed, places[:1] if run.quick else places)
-    rows = run.run(cell, [(*variant, *place) for variant, place in cells])
+    rows = run.run(cell, [(coverage.cell, *variant, *place) for variant, place in cells])
     ours = rows[rows.question.isin(QUESTIONS)]
     widths = rows.pivot_table("TPR width ratio", "variant", "set", geometric_mean, sort=False)
     tables = {
         "Coverage (%) of the points' figures": coverage.spread(ours, "variant"),
         "Coverage (%) of the band": coverage.spread(rows[rows.question == "band"], "variant"),
         "TPR width ratio": widths,
+        "Coverage (%) of the rates, where rules are few": few_rules(run),
     }
     drawing = Figure(figsize=(8, 3.5), layout="constrained")
     ax = drawing.add_subplot(xlabel="coverage of each cell and figure (%)")

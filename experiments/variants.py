@@ -5,6 +5,7 @@ import numpy as np
 from roccvx.data import cuts
 from roccvx.selection import priors, steps
 from roccvx.selection.evidence import ConcaveCandidates
+from roccvx.uncertainty.schemes import Percentile
 
 
 def no_edges(*_: object) -> np.ndarray:
@@ -102,3 +103,5 @@ INTERVALS = {
         "uncertainty.schemes.Bayesian.enclose": as_drawn,
     },
 }
+
+FEW_RULES = {"no contenders": {"uncertainty.schemes.Corrected.contenders": Percentile.contenders}}

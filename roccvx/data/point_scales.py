@@ -81,6 +81,8 @@ class Settings(Rows):
     thresholds: Floats | None
     labels: tuple[Any, ...]
 
+    few_rules = True
+
     @property
     def has_thresholds(self) -> bool:
         return self.thresholds is not None

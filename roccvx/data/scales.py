@@ -33,6 +33,9 @@ class Scale:
     latent: ClassVar[bool] = False
     """Whether a smooth curve's points inside a cell have a meaning, though no rule reaches them."""
 
+    few_rules: ClassVar[bool] = False
+    """Whether the rules are a short list, whose rates may lie further apart than their noise."""
+
     @property
     def has_thresholds(self) -> bool:
         return type(self) is not Scale
@@ -252,7 +255,7 @@ class Categories(Scale):
 
     first: Ints
 
-    latent = True
+    latent = few_rules = True
 
     def merged(self, cuts: Ints) -> "Categories":
         return replace(self, size=cuts.size - 1, first=self.first[cuts])

@@ -98,6 +98,8 @@ def _attempt(problem: cp.Problem, solver: str, settings: dict[str, Any]) -> str:
             if solver == "OSQP" and stats and stats.extra_stats.info.status == "interrupted":
                 raise KeyboardInterrupt from None  # OSQP turns Ctrl-C into a status
             return str(cp.SOLVER_ERROR)
+        finally:  # a user who solved it again would inherit these settings from the kept solver
+            problem._solver_cache.clear()
     if problem.status != cp.OPTIMAL:
         return str(problem.status)
     violation = max((np.max(c.violation()) for c in problem.constraints), default=0.0)

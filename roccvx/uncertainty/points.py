@@ -122,6 +122,11 @@ def point_interval(
         for name in drawn
         for estimate in [getattr(point, name)]
     }
+    for chosen in replicates.scheme.contenders(position, level):
+        for name in drawn.keys() - {"threshold", "gain"}:
+            if interval := found[name]:
+                own = limits.percentile(interval.estimate, drawn[name][chosen], level)
+                found[name] = limits.spanning(interval, own)
     if interval := found["threshold"]:
         low, high = replicates.scheme.enclose(data, np.array([interval.low, interval.high]))
         found["threshold"] = replace(interval, low=float(low), high=float(high))

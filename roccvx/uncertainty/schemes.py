@@ -5,7 +5,7 @@ from typing import ClassVar, cast
 
 import numpy as np
 
-from roccvx.arrays import Floats, Numbers
+from roccvx.arrays import Bools, Floats, Numbers
 from roccvx.data import checks
 from roccvx.data.sample import Counts, Sample
 from roccvx.methods.method import Method
@@ -69,8 +69,31 @@ class Percentile:
         """The ends of a threshold's interval, from the percentiles of the replicates."""
         return ends
 
+    def contenders(self, position: Floats, level: float) -> list[Bools]:
+        """Sets of replicates, for each of which the rates' intervals must hold too."""
+        return []
 
-class Observed(Percentile):
+
+class Corrected(Percentile):
+    """What the defaults share."""
+
+    def described(self, count: int) -> str:
+        few = " A rate's interval also spans that of each rule that was often the best."
+        return super().described(count) + few * self.cells.scale.few_rules
+
+    def contenders(self, position: Floats, level: float) -> list[Bools]:
+        """Those that choose each of a few rules, unless they are too rare to move a percentile.
+
+        The percentiles of all replicates cut through a rule that comes a close second, and so miss
+        its rates where it is in truth the best.
+        """
+        if not self.cells.scale.few_rules:
+            return []
+        rules, counts = np.unique(position, return_counts=True)
+        return [position == rule for rule in rules[counts >= position.size * (1 - level) / 2]]
+
+
+class Observed(Corrected):
     """The default for an observed curve, whose many cells make Dirichlet weights dear."""
 
     description = (
@@ -153,7 +176,7 @@ class Bayesian(Observed):
         return self._posteriors[candidates].draw(rng, batch, unseen)
 
 
-class Measured(Percentile):
+class Measured(Corrected):
     """The default for points that come from no one set of cases."""
 
     description = (

@@ -62,6 +62,14 @@ def test_a_component_is_the_solution_of_its_own_model(method):
         curve.model(component=999)
 
 
+def test_solving_again_does_not_inherit_the_fit_s_tolerances():
+    model = roccvx.fit(Y, SCORES, method=RatioSpline(concave=True)).model(component=0)
+    fresh = cp.Problem(model.problem.objective, model.problem.constraints)
+    for problem in model.problem, fresh:
+        problem.solve(solver="CLARABEL")
+    assert model.problem.solver_stats.num_iters == fresh.solver_stats.num_iters
+
+
 def test_a_solved_curve_answers_everything_but_the_bootstrap():
     model = roccvx.fit(Y, SCORES).model()
     curve = pickle.loads(pickle.dumps(solve(model, model.moment(1)[0] == 0.3).curve()))

@@ -74,3 +74,14 @@ def test_the_percentile_bootstrap_is_that_of_plain_resamples():
 )
 def test_the_description_says_what_was_drawn(method, words):
     assert words in roccvx.fit(Y, SCORES, method=method).bootstrap(20, rng=0).description
+
+
+def test_a_rule_that_comes_a_close_second_keeps_its_own_interval():
+    """One setting is the best in a few replicates, whose upper TPRs the percentiles cut off."""
+    rates = {"fpr": [0.1, 0.5], "tpr": [0.6, 0.9], "n_negative": 200, "n_positive": 200}
+    boot = roccvx.fit_points(**rates, settings=["strict", "lax"]).bootstrap(rng=0)
+    found = boot.operating_point(roccvx.Youden())
+    fpr, tpr = found.replicates
+    assert 0.025 < np.mean(fpr > 0.3) < 0.1
+    assert found.tpr.high >= np.quantile(tpr[fpr > 0.3], 0.95) > np.quantile(tpr, 0.975)
+    assert "each rule that was often the best" in boot.description

@@ -14,10 +14,11 @@ from matplotlib.figure import Figure
 
 import roccvx
 from experiments.baselines import SLOPES, empirical
+from experiments.input_coverage import true_ratings
 from experiments.regret import FLOOR
 from experiments.scenarios import AWKWARD, EXTREME, ROUGH, SCENARIOS, Scenario
 from experiments.study import geometric_mean, replaced, seeded, study
-from experiments.variants import ESTIMATORS
+from experiments.variants import ESTIMATORS, RATINGS
 from roccvx.operating.search import search
 
 TUNED_ON = {"smooth": SCENARIOS | AWKWARD, "rough": ROUGH | EXTREME}
@@ -78,6 +79,29 @@ def cell(variants: dict, group: str, name: str, sizes: tuple[int, int], samples:
     return rows
 
 
+def ratings_cell(name: str, cases: int, samples: int) -> list[dict]:
+    """On six ratings, each variant's regret, and errors of rates and area, over the default's."""
+    scenario, rng = TUNED_ON["smooth"][name], seeded("ablation", name, cases)
+    true, area = true_ratings(scenario)[1:], -np.trapezoid(scenario.curve[2], scenario.curve[1])
+    tables = rng.multinomial(cases, -np.diff(true), (5 * samples, 2))
+    costs = np.outer(SLOPES, true[0]) + 1 - true[1]  # shape (slopes, rules)
+
+    def errors(changes: dict[str, Any]) -> np.ndarray:
+        with replaced(changes):
+            curves = [roccvx.fit_ratings(negatives=a, positives=b) for a, b in tables]
+        fitted = np.array([curve.rates_at(np.arange(true.shape[1])) for curve in curves])
+        chosen = (np.outer(SLOPES, 1)[:, None] * fitted[:, 0] - fitted[:, 1]).argmin(2)
+        regrets = np.take_along_axis(costs, chosen, 1).mean(1) - costs.min(1)
+        found = regrets / np.add(SLOPES, 1), fitted - true, [c.auc() - area for c in curves]
+        return np.maximum([np.abs(each).mean() for each in found], FLOOR)
+
+    own = errors({})
+    return [
+        dict(zip(("regret", "rates", "area"), errors(changes) / own, strict=True), variant=variant)
+        for variant, changes in RATINGS.items()
+    ]
+
+
 def table(rows: pd.DataFrame) -> pd.DataFrame:
     """The mean ratios, the standard error of the first, and the worst cells."""
     by_variant = rows.groupby("variant", sort=False)
@@ -106,7 +130,9 @@ def main(argv: list[str] | None = None, variants: dict = ESTIMATORS) -> None:
     cells = [(variants, *key, sizes) for key, sizes in itertools.product(named, SIZES)]
     rows = run.run(cell, [cells[0], cells[-4]] if run.quick else cells)
     tables = {method: table(part) for method, part in rows.groupby("method", sort=False)}
-    run.write(tables, figure(tables))
+    cells = list(itertools.product(TUNED_ON["smooth"], (50, 250)))
+    ratings = run.run(ratings_cell, cells[:1] if run.quick else cells).groupby("variant")
+    run.write(tables | {"auto, on ratings": ratings.agg([geometric_mean, "max"])}, figure(tables))
 
 
 if __name__ == "__main__":

@@ -89,6 +89,11 @@ DENSITY_SPLINE = {
     "no axis but the score": {"methods.density_spline.MOST_DISTANCE": 1e9},
 }
 
+RATINGS = {
+    "none along the ranks": without("BY_RANK", 0),
+    "none along the tails": without("BY_TAILS", 0),
+}
+
 ESTIMATORS = {"auto": DEFAULT, "roc_spline": ROC_SPLINE, "density_spline": DENSITY_SPLINE}
 
 INTERVALS = {

@@ -22,7 +22,7 @@ from roccvx.arrays import Floats, Ints
 from roccvx.data.pooled import density_jumps
 from roccvx.data.sample import Sample
 
-ANY_BLOCKS = -3.0
+ANY_BLOCKS = -2.5
 """The log prior weight of every placement of blocks, against that of the smooth fit alone."""
 
 CHANGE_POINTS = 0.035

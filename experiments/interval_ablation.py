@@ -9,14 +9,13 @@ from matplotlib.figure import Figure
 from experiments import coverage, input_coverage
 from experiments.questions import QUESTIONS
 from experiments.study import Study, geometric_mean, replaced, study
-from experiments.variants import FEW_RULES, INTERVALS
+from experiments.variants import INTERVALS, INTERVALS_BY_INPUT
 
 TUNED_ON = {
     "smooth": ["strong", "bimodal", "hard negatives", "heavy tails", "bounded"],
     "rough": ["wrong labels", "late onset", "plateaus", "spike", "cauchy"],
 }
 SIZES = (60, 60), (900, 100), (3000, 3000)
-LISTS = "six ratings, 100 cases a class", "36 settings, 200 trials"
 
 
 def cell(measure: Callable, variant: str, changes: dict, *key: object) -> list[dict]:
@@ -24,14 +23,18 @@ def cell(measure: Callable, variant: str, changes: dict, *key: object) -> list[d
         return [row | {"variant": variant} for row in measure(*key)]
 
 
-def few_rules(run: Study) -> pd.DataFrame:
-    """The coverage of the rates, for inputs whose rules are a short list."""
-    changed, names = ({"as it is": {}} | FEW_RULES).items(), TUNED_ON["smooth"]
-    cells = itertools.product(changed, LISTS, names[:1] if run.quick else names)
-    rows = run.run(cell, [(input_coverage.cell, *variant, *place) for variant, *place in cells])
-    rates = rows[rows.figure.isin(["fpr", "tpr"])]
-    held = rates.groupby(["input", "variant", "scenario", "criterion", "figure"]).held.mean()
-    return held.groupby(["input", "variant"]).agg(["mean", "min"])
+def other_inputs(run: Study) -> pd.DataFrame:
+    """The mean and the worst cell, without the ingredients that only some inputs have."""
+    sets = {name: group for group, names in TUNED_ON.items() for name in names}
+    cells = [
+        (input_coverage.cell, *variant, kind, name)
+        for kind, variants in INTERVALS_BY_INPUT.items()
+        for variant in ({"as it is": {}} | variants).items()
+        for name in (["strong"] if run.quick else sets)
+    ]
+    keys = ["input", "variant", "scenario", "criterion", "figure"]
+    rows = run.run(cell, cells).groupby(keys, sort=False, as_index=False).held.mean()
+    return coverage.spread(rows.assign(coverage=rows.held, set=rows.scenario.map(sets)), keys[:2])
 
 
 def main(argv: list[str] | None = None, variants: dict = INTERVALS) -> None:
@@ -47,7 +50,7 @@ def main(argv: list[str] | None = None, variants: dict = INTERVALS) -> None:
         "Coverage (%) of the points' figures": coverage.spread(ours, "variant"),
         "Coverage (%) of the band": coverage.spread(rows[rows.question == "band"], "variant"),
         "TPR width ratio": widths,
-        "Coverage (%) of the rates, where rules are few": few_rules(run),
+        "Coverage (%) for other inputs": other_inputs(run),
     }
     drawing = Figure(figsize=(8, 3.5), layout="constrained")
     ax = drawing.add_subplot(xlabel="coverage of each cell and figure (%)")

@@ -109,4 +109,13 @@ INTERVALS = {
     },
 }
 
-FEW_RULES = {"no contenders": {"uncertainty.schemes.Corrected.contenders": Percentile.contenders}}
+_CONTENDERS = {"no contenders": {"uncertainty.schemes.Corrected.contenders": Percentile.contenders}}
+
+INTERVALS_BY_INPUT = {
+    "six ratings, 100 cases a class": _CONTENDERS,
+    "36 settings, 200 trials": _CONTENDERS,
+    "25 points, 100 trials": {
+        "no corner": {"selection.knots.with_corner": lambda knots, _: knots},
+        "one size": {"selection.corners.SIZES": (1,)},
+    },
+}

@@ -192,6 +192,20 @@ def test_replicates_without_sizes_have_the_noise_that_the_points_had(thresholded
     assert drawn.var(1)[:, middle].mean() == pytest.approx(expected, rel=0.3)
 
 
+def test_intervals_of_noisy_points_reach_the_corner_of_their_curve():
+    """Separable classes with 6% of the labels wrong: no rule has a greater J than that at 0."""
+    thresholds, trials = np.linspace(-0.98, 0.98, 25), np.full(25, 400)
+    rates = [np.interp(thresholds, [-1, 0, 1], [1, middle, 0]) for middle in (0.06, 0.94)]
+    held = []
+    for rng in map(np.random.default_rng, range(8)):
+        fpr, tpr = rng.binomial(trials, rates) / trials
+        given = {"thresholds": thresholds, "n_negative": trials, "n_positive": trials}
+        boot = roccvx.fit_points(fpr=fpr, tpr=tpr, **given).bootstrap(200, rng)
+        gain = boot.operating_point(Bayes(0.5)).gain
+        held.append(gain.low < -0.06 < gain.high < gain.low + 0.05)
+    assert sum(held) >= 7
+
+
 def test_replicates_of_noisy_points_keep_the_users_terms():
     rates, thresholds = measured()
     method = roccvx.RocSpline(constraints=lambda m: m.above(0.2, 0.8))

@@ -16,11 +16,11 @@ from roccvx.models.terms import Constraints, Loss, Penalty, Terms, check_callabl
 from roccvx.paths.basis import ISplines
 from roccvx.selection import knots
 from roccvx.selection.constrained import Constrained
+from roccvx.selection.corners import Cornered
 from roccvx.selection.fitter import Component, Fitter
 from roccvx.selection.knots import Knots
 from roccvx.selection.losses import label_loss
 from roccvx.selection.splines import Nonparametric, Projected, Spline, cross_validated
-from roccvx.selection.undersmoothed import Undersmoothed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -119,7 +119,7 @@ class RocSpline(Method):
             blend = Nonparametric(blend, sample)
         elif not sample.counted and not knots.are_interpolated(sample):
             cubic = partial(problem, u, terms=Terms(), loss=self.loss, concave=False)
-            blend = Undersmoothed(
+            blend = Cornered(
                 blend, sample, lambda at: Spline(cubic(ISplines(at, 3)).fit(sample), "", describe)
             )
         if self.concave:

@@ -202,6 +202,12 @@ def mixture(paths: Sequence[Path], weights: Floats) -> Smooth:
     return Smooth(breaks, pieces)
 
 
+def joined(paths: Sequence[Path]) -> Smooth:
+    """Several batches of curves of one degree, as one batch."""
+    breaks = reduce(np.union1d, (path.breaks for path in paths))
+    return Smooth(breaks, np.concatenate([p.pieces_on(breaks, p.degree) for p in paths], axis=2))
+
+
 @cache
 def _nodes(count: int) -> Floats:
     return np.asarray((np.polynomial.legendre.leggauss(count)[0] + 1) / 2)

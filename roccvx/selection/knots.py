@@ -98,6 +98,12 @@ def among_points(axis: Floats, count: int) -> Floats:
     return _distinct(np.interp(evenly(count), _spread(axis), axis), _EMPTY)
 
 
+def with_corner(knots: Floats, corner: float) -> Floats:
+    """A cubic spline's knots, and one threefold: there it is continuous, but its slope may jump."""
+    corner = min(max(corner, _EMPTY), 1 - _EMPTY)
+    return np.sort(np.append(knots[abs(knots - corner) > _EMPTY], [corner] * 3))
+
+
 def at_edges(axis: Floats) -> Floats:
     """Knots at the edges and middles of a few cells, or as many spread over more."""
     cells = axis.size - 1

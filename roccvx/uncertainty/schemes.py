@@ -181,8 +181,8 @@ class Measured(Corrected):
 
     description = (
         "Intervals are percentiles of the estimates from {count} curves, each fitted to points "
-        "that were drawn again from their {units}. A cross-validated spline was given twice its "
-        "coefficients, so that the intervals allow for its bias."
+        "that were drawn again from their {units}. In place of a cross-validated spline these "
+        "were splines of several sizes with one free corner, to allow for its bias."
     )
 
     def curves(

@@ -11,11 +11,12 @@ from matplotlib.figure import Figure
 from scipy.special import ndtr, ndtri
 
 import roccvx
+from experiments.coverage import spread
 from experiments.questions import QUESTIONS
 from experiments.scenarios import EVERY, Scenario
 from experiments.study import seeded, study
 
-SCENARIOS = "energy", "two controls", "saturation"
+SETS = {"smooth": ("energy", "two controls"), "rough": ("clerical errors", "saturation")}
 RESAMPLES = 199
 ASKED = {label: QUESTIONS[label] for label in ("Bayes, slope 1", "maximin", "FPR 5%", "utility")}
 
@@ -160,24 +161,25 @@ def cell(kind: str, name: str, samples: int) -> list[dict]:
 
 def main(argv: list[str] | None = None) -> None:
     options = study("input_coverage", __doc__, 200, argv)
-    names = SCENARIOS[:1] if options.quick else SCENARIOS
+    sets = {name: group for group, names in SETS.items() for name in names}
+    names = list(sets)[: 1 if options.quick else None]
     found = options.run(cell, [(kind, name) for kind in INPUTS for name in names])
     refused = found[found.held.isna()].groupby("input").size()
     cells = found.groupby(["input", "scenario", "criterion", "figure"], sort=False)["held"].mean()
-    by_input = cells.groupby("input", sort=False)
+    rows = cells.reset_index(name="coverage").assign(set=lambda rows: rows.scenario.map(sets))
     figure = Figure((7.5, 5), layout="constrained")
     ax = figure.add_subplot(xlabel="Coverage of a 95% interval in each cell (%)")
-    for kind, values in by_input:
+    for kind, values in cells.groupby("input", sort=False):
         ax.plot(values, [kind] * len(values), "o", color="C0", alpha=0.4)
     ax.axvline(95, color="0.5", linewidth=1)
     ax.invert_yaxis()
     tables = {
-        "Coverage (%), over scenarios, criteria and figures": by_input.agg(["mean", "min"]).assign(
+        "Coverage (%), over scenarios, criteria and figures": spread(rows, "input").assign(
             refused=refused
         ),
         "By criterion": found.pivot_table("held", "input", "criterion", sort=False),
         "By scenario": found.pivot_table("held", "input", "scenario", sort=False),
-        "The weakest cells": cells.nsmallest(15).to_frame(),
+        "The weakest cells": cells.nsmallest(25).to_frame(),
     }
     options.write(tables, figure)
 

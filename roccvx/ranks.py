@@ -151,7 +151,7 @@ def _marker_area(
 def _counted_area(positive: Numbers, keys: Numbers, n_positive: int, direction: Direction) -> float:
     pairs, rising = n_positive * (keys.size - n_positive), direction == "higher"
     if pairs <= _FEW_PAIRS:
-        points = points_by_pairs(*classes(positive, keys, n_positive))
+        points = points_by_pairs(positive, keys)
     elif way := trend(keys):
         points, rising = points_in_order(positive, keys), rising == (way > 0)
     else:

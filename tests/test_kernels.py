@@ -83,7 +83,7 @@ for _ in range(2000):
     roccvx.auc(labels, scores)
 print(*sorted(f.__name__ for f, d in roccvx.kernels._compiled.items() if d.signatures))
 """
-    assert python(code).splitlines() == ["False", "plain_positives points_by_pairs split"]
+    assert python(code).splitlines() == ["False", "plain_positives points_by_pairs"]
 
 
 def test_a_small_analysis_with_its_intervals_spares_numba():

@@ -37,12 +37,13 @@ def merge(
 
 
 @kernel
-def points_by_pairs(negatives: Numbers, positives: Numbers) -> int:
+def points_by_pairs(positive: Numbers, keys: Numbers) -> int:
     """Two points for each pair in which the positive is higher, and one for each tie."""
-    points = 0
-    for j in range(positives.size):
-        for i in range(negatives.size):
-            points += int(negatives[i] < positives[j]) + int(negatives[i] <= positives[j])
+    points, negatives = 0, keys[positive == 0]
+    for row in range(keys.size):
+        if positive[row]:
+            for i in range(negatives.size):
+                points += int(negatives[i] < keys[row]) + int(negatives[i] <= keys[row])
     return points
 
 

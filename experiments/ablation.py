@@ -1,7 +1,8 @@
 """What each ingredient and tuning constant of the estimators buys.
 
 Each variant removes an ingredient, or moves a constant, and is run on the same samples as the
-estimator itself. A ratio over 1 says that the estimator is the better.
+estimator itself. A ratio over 1 says that the estimator is the better. A worst cell's regret, and
+the greatest rise in any one cell's, are in units of the empirical optimum's.
 """
 
 import itertools
@@ -75,6 +76,7 @@ def cell(variants: dict, group: str, name: str, sizes: tuple[int, int], samples:
                 {"method": method, "variant": variant, group: geometric_mean(regrets)}
                 | {"equal error": equal_error, "rates": rates}
                 | {f"worst cell, {group}": (found[:-2] / baseline).max()}
+                | {"greatest rise": ((found - own)[:-2] / baseline).max()}
             )
     return rows
 
@@ -108,7 +110,8 @@ def table(rows: pd.DataFrame) -> pd.DataFrame:
     means = by_variant[MEANS].agg(geometric_mean)
     means.insert(1, "its standard error", by_variant.smooth.agg(lambda x: np.log(x).sem()).round(3))
     worst = {"worst cell, rates": by_variant.rates.max()}
-    return means.join(by_variant[[f"worst cell, {g}" for g in TUNED_ON]].max()).assign(**worst)
+    columns = ["greatest rise", *(f"worst cell, {group}" for group in TUNED_ON)]
+    return means.join(by_variant[columns].max()).assign(**worst)
 
 
 def figure(tables: dict[str, pd.DataFrame]) -> Figure:

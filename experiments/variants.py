@@ -114,6 +114,7 @@ _CONTENDERS = {"no contenders": {"uncertainty.schemes.Corrected.contenders": Per
 INTERVALS_BY_INPUT = {
     "six ratings, 100 cases a class": _CONTENDERS,
     "36 settings, 200 trials": _CONTENDERS,
+    "histograms of 20 bins": {"no steps inside bins": {"uncertainty.inside_bins._MOST_PARTS": 1}},
     "25 points, 100 trials": {
         "no corner": {"selection.knots.with_corner": lambda knots, _: knots},
         "one size": {"selection.corners.SIZES": (1,)},

@@ -25,6 +25,7 @@ from roccvx.selection.evidence import Candidates
 from roccvx.selection.families import Family
 from roccvx.selection.steps import Blocks
 from roccvx.solvers.newton import minimise
+from roccvx.uncertainty.inside_bins import parts_of_bins, split_at_steps
 
 UNDERSMOOTHING = 0.3
 """The share of the smoothing that draws keep. The evidence picks a smoothing that suits the curve
@@ -57,6 +58,7 @@ class Posterior:
         smooth = cells.counts[:, 0], probabilities[MIDPOINTS][:, 0], leverage
         log_prior = -np.inf if candidates.concave else ANY_BLOCKS
         self.blocks = Blocks.against(cells, *smooth, log_prior, CHANGE_POINTS)
+        self.parts = parts_of_bins(cells)
 
     def draw(self, rng: np.random.Generator, batch: Counts, unseen: Floats) -> Smooth:
         """A curve for each member of a batch of weighted counts.
@@ -70,11 +72,17 @@ class Posterior:
         polynomials[..., member, cell] = 0
         polynomials[0][:, member, cell] = stepped
 
-        cells = batch.scale.size
-        densities = np.zeros((3, 2, batch.batch, cells + 2))
-        densities[..., 1:-1] = shared_out(polynomials, batch.counts.sum(0))
+        densities, cells = shared_out(polynomials, batch.counts.sum(0)), batch.scale.size
+        if self.parts > 1:
+            levels = np.full((batch.batch, cells), -1.0)
+            levels[member, cell] = stepped[1]
+            steps = np.diff(levels) != 0
+            densities = split_at_steps(rng, densities, batch.counts, steps, self.parts)
+
+        densities = np.pad(densities, [(0, 0)] * 3 + [(1, 1)])
         densities[0, ..., 0], densities[0, ..., -1] = unseen
-        joints = np.concatenate([[0, SLIVER], np.arange(1, cells), [cells - SLIVER, cells]])
+        inner = np.arange(1, cells * self.parts) / self.parts
+        joints = np.concatenate([[0, SLIVER], inner, [cells - SLIVER, cells]])
         return Smooth.integrate(joints, densities)
 
     def _log_odds(self, rng: np.random.Generator, counts: Floats) -> Floats:

@@ -77,8 +77,10 @@ class Replicates:
     def run(self, progress: bool | None) -> "Replicates":
         """Fit every replicate now, if they are few enough to keep."""
         self.progress = progress
-        if self.scheme.fitter.path.nbytes * self.count <= _KEPT_BYTES:
-            self.kept = list(self._each(self._fit, self.count))
+        for batch in self._each(self._fit, self.count):
+            if not self.kept and batch.path.nbytes * max(self.count / self.batch, 1) > _KEPT_BYTES:
+                break
+            self.kept.append(batch)
         return self
 
     def map(self, figure: Callable[[Batch], Any]) -> Floats:

@@ -8,6 +8,7 @@ import pytest
 
 import roccvx
 from roccvx import DensitySpline, InputError, RatioSpline, RocSpline, Select, Youden
+from roccvx.solvers import one
 from tests.samples import GRID, HANLEY, close, gaussian
 
 Y, SCORES = gaussian()
@@ -55,7 +56,7 @@ def test_a_component_is_the_solution_of_its_own_model(method):
     curve = roccvx.fit(Y, SCORES, method=method)
     index = int(np.argmax([part.weight for part in curve.components]))
     model = curve.model(component=index)
-    model.problem.solve(solver="CLARABEL")
+    one.solve(model.problem)
     assert model.coefficients.value == close(curve.components[index].coefficients, 1e-3)
     assert model.curve().auc() == close(curve.auc(), 0.03)
     with pytest.raises(InputError, match="component=999"):

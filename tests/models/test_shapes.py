@@ -6,6 +6,7 @@ import pytest
 
 import roccvx
 from roccvx import DensitySpline, InputError, Youden
+from roccvx.solvers.one import solve
 from tests.samples import close, gaussian, quantiles
 
 BIMODAL = [40, 22, 9, 30, 55, 31, 0, 4, 12, 1], np.array([0, 1, 2, 3, 4, 4.5, 5, 7, 8, 9, 12])
@@ -35,7 +36,7 @@ def test_a_shape_holds_everywhere_on_data_that_lacks_it(shape, knots):
     assert np.trapezoid(shaped.pdf(x), x) == close(1, 1e-4)
     model = shaped.model()
     assert shape in model.constraints
-    model.problem.solve(solver="CLARABEL")
+    solve(model.problem)
     assert model.density().cdf(x) == close(shaped.cdf(x), 1e-4)
 
 

@@ -85,3 +85,17 @@ def test_a_rule_that_comes_a_close_second_keeps_its_own_interval():
     assert 0.025 < np.mean(fpr > 0.3) < 0.1
     assert found.tpr.high >= np.quantile(tpr[fpr > 0.3], 0.95) > np.quantile(tpr, 0.975)
     assert "each rule that was often the best" in boot.description
+
+
+@pytest.mark.parametrize("direction", ["higher", "lower"])
+def test_a_histogram_s_intervals_reach_a_step_inside_a_bin(direction):
+    """Separable classes with 3% of the labels wrong, whose boundary at 0 halves a bin."""
+    edges, sign = np.linspace(-1.1, 1.1, 12), 1 if direction == "higher" else -1
+    negatives = np.array([1940] * 5 + [1000] + [60] * 5)[::sign]
+    curve = roccvx.fit_histograms(
+        negatives=negatives, positives=negatives[::-1], edges=edges, direction=direction
+    )
+    found = curve.bootstrap(400, rng=0).operating_point(Bayes(0.5))
+    assert found.gain.low < -0.03 < found.gain.high < -0.025
+    assert 0.02 < found.fpr.low < 0.03 < found.fpr.high
+    assert -0.11 < found.threshold.low < 0 < found.threshold.high < 0.11

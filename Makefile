@@ -11,7 +11,7 @@ demo: .venv/.base
 	$(BIN)/roccvx demo --plot roc.png
 
 test: .venv/.dev
-	$(ONE_THREAD) $(BIN)/pytest -q -n 2
+	$(ONE_THREAD) $(BIN)/pytest -q -n 2 --dist worksteal
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

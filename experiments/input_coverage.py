@@ -167,6 +167,8 @@ def main(argv: list[str] | None = None) -> None:
     refused = found[found.held.isna()].groupby("input").size()
     cells = found.groupby(["input", "scenario", "criterion", "figure"], sort=False)["held"].mean()
     rows = cells.reset_index(name="coverage").assign(set=lambda rows: rows.scenario.map(sets))
+    by_input = spread(rows, "input")
+    by_input["refused", ""] = refused
     figure = Figure((7.5, 5), layout="constrained")
     ax = figure.add_subplot(xlabel="Coverage of a 95% interval in each cell (%)")
     for kind, values in cells.groupby("input", sort=False):
@@ -174,9 +176,7 @@ def main(argv: list[str] | None = None) -> None:
     ax.axvline(95, color="0.5", linewidth=1)
     ax.invert_yaxis()
     tables = {
-        "Coverage (%), over scenarios, criteria and figures": spread(rows, "input").assign(
-            refused=refused
-        ),
+        "Coverage (%), over scenarios, criteria and figures": by_input,
         "By criterion": found.pivot_table("held", "input", "criterion", sort=False),
         "By scenario": found.pivot_table("held", "input", "scenario", sort=False),
         "The weakest cells": cells.nsmallest(25).to_frame(),

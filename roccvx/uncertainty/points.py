@@ -1,5 +1,6 @@
 """Intervals for every figure of an operating point."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -115,18 +116,22 @@ def point_interval(
 
     fpr, tpr, *best, position, prevalence = replicates.map(table).T
     thresholds = scale.threshold(position).astype(float) if scale.has_thresholds else None
-    drawn: dict[str, Any] = figures(fpr, tpr, resolve(prior, prevalence))
-    drawn |= {"gain": criterion.gain(best[0], best[1], prevalence), "threshold": thresholds}
-    found: dict[str, Any] = {
-        name: None if estimate is None else limits.percentile(estimate, drawn[name], level)
-        for name in drawn
-        for estimate in [getattr(point, name)]
-    }
-    for chosen in replicates.scheme.contenders(position, level):
-        for name in drawn.keys() - {"threshold", "gain"}:
-            if interval := found[name]:
-                own = limits.percentile(interval.estimate, drawn[name][chosen], level)
-                found[name] = limits.spanning(interval, own)
+
+    def intervals(rates: Sequence[Floats], best: Sequence[Floats]) -> dict[str, Any]:
+        drawn: dict[str, Any] = figures(rates[0], rates[1], resolve(prior, prevalence))
+        drawn |= {"gain": criterion.gain(best[0], best[1], prevalence), "threshold": thresholds}
+        return {
+            name: None if estimate is None else limits.percentile(estimate, drawn[name], level)
+            for name in drawn
+            for estimate in [getattr(point, name)]
+        }
+
+    found = intervals((fpr, tpr), best)
+    for rule in replicates.scheme.contenders(position, level):
+        rates = replicates.rates_at(rule)
+        own = list(np.where(criterion.met(rates[0], rates[1], prevalence), rates, (fpr, tpr)))
+        spanned = intervals(own, own).items()
+        found |= {name: limits.spanning(found[name], each) for name, each in spanned if each}
     if interval := found["threshold"]:
         low, high = replicates.scheme.enclose(data, np.array([interval.low, interval.high]))
         found["threshold"] = replace(interval, low=float(low), high=float(high))

@@ -89,6 +89,10 @@ class Replicates:
             return np.concatenate([figure(batch) for batch in self.kept])
         return np.concatenate(list(self._each(lambda *job: figure(self._fit(*job)), self.count)))
 
+    def rates_at(self, position: float) -> Floats:
+        """Each replicate's FPR and TPR at one position, of shape (2, count)."""
+        return self.map(lambda batch: batch.path.rates(np.array([position]))[..., 0].T).T
+
     def variance(self, figure: Callable[[Batch], Floats]) -> float:
         """That of a figure, less the part that a regression on the added cases explains."""
         table = self.map(lambda b: np.vstack([figure(b), *b.unseen]).T)

@@ -5,7 +5,7 @@ from typing import ClassVar, cast
 
 import numpy as np
 
-from roccvx.arrays import Bools, Floats, Numbers
+from roccvx.arrays import Floats, Numbers
 from roccvx.data import checks
 from roccvx.data.sample import Counts, Sample
 from roccvx.methods.method import Method
@@ -69,28 +69,26 @@ class Percentile:
         """The ends of a threshold's interval, from the percentiles of the replicates."""
         return ends
 
-    def contenders(self, position: Floats, level: float) -> list[Bools]:
-        """Sets of replicates, for each of which the rates' intervals must hold too."""
-        return []
+    def contenders(self, position: Floats, level: float) -> Floats:
+        """The rules whose own intervals a best point's must span, given each replicate's best."""
+        return np.zeros(0)
 
 
 class Corrected(Percentile):
     """What the defaults share."""
 
     def described(self, count: int) -> str:
-        few = " A rate's interval also spans that of each rule that was often the best."
+        few = " The other intervals also span those of each rule that was often the best."
         return super().described(count) + few * self.cells.scale.few_rules
 
-    def contenders(self, position: Floats, level: float) -> list[Bools]:
-        """Those that choose each of a few rules, unless they are too rare to move a percentile.
+    def contenders(self, position: Floats, level: float) -> Floats:
+        """Where rules are few, those that are best in enough replicates to move a percentile.
 
-        The percentiles of all replicates cut through a rule that comes a close second, and so miss
-        its rates where it is in truth the best.
+        The replicates' best rules are their luckiest, so the percentiles of those flatter the gain.
+        They also cut through a rule that comes a close second, and may in truth be the best.
         """
-        if not self.cells.scale.few_rules:
-            return []
         rules, counts = np.unique(position, return_counts=True)
-        return [position == rule for rule in rules[counts >= position.size * (1 - level) / 2]]
+        return rules[(counts >= position.size * (1 - level) / 2) & self.cells.scale.few_rules]
 
 
 class Observed(Corrected):

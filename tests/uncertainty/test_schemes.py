@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.stats import beta
 
 import roccvx
 from roccvx import Bayes, InputError, RatioSpline, Target, Utility, Youden
@@ -83,7 +84,9 @@ def test_a_rule_that_comes_a_close_second_keeps_its_own_interval():
     found = boot.operating_point(roccvx.Youden())
     fpr, tpr = found.replicates
     assert 0.025 < np.mean(fpr > 0.3) < 0.1
-    assert found.tpr.high >= np.quantile(tpr[fpr > 0.3], 0.95) > np.quantile(tpr, 0.975)
+    assert found.tpr.high == close(beta.ppf(0.975, 180, 20), 0.004)
+    assert found.tpr.high > np.quantile(tpr, 0.975) + 0.01
+    assert boot.operating_point(Target(max_fpr=0.52)).fpr.high <= 0.52
     assert "each rule that was often the best" in boot.description
 
 

@@ -148,4 +148,6 @@ def main(argv: list[str] | None = None) -> None:
 
 
 if __name__ == "__main__":
-    main()
+    from experiments import classifier  # workers cannot unpickle a cached function of __main__
+
+    classifier.main()

@@ -124,8 +124,8 @@ def plan_cell(name: str, samples: int) -> list[dict]:
         for title, criterion in PLANNED_CRITERIA.items():
             plan = pilot.plan(criterion, PLANNED_SIZES, PLANNED_SIZES, rng, n_studies=n_studies)
             for (index, size), figure in itertools.product(enumerate(PLANNED_SIZES), WIDTHS):
-                if (width := real[title, size, figure]) > 1e-6:  # a target fixes its own rate
-                    ratio = getattr(plan, f"{figure}_width")[index] / width
+                if (title, figure) != ("FPR 10%", "fpr"):  # a target fixes its own rate
+                    ratio = getattr(plan, f"{figure}_width")[index] / real[title, size, figure]
                     key = {"scenario": name, "criterion": title, "size": size, "figure": figure}
                     rows.append(key | {"ratio": ratio})
     return rows

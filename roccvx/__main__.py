@@ -1,6 +1,6 @@
 """``python -m roccvx`` is the ``roccvx`` command."""
 
-from roccvx.cli import main
+from roccvx.cli import program
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    raise SystemExit(program())

@@ -1,5 +1,6 @@
 """The ``roccvx`` command. Only the parser loads before the arguments are known to be good."""
 
+import gc
 import io
 import os
 import sys
@@ -36,6 +37,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return _stop("interrupted", _INTERRUPTED)
     return 0
+
+
+def program() -> int:
+    """`main`, for a process that ends with it."""
+    status = main()
+    gc.freeze()  # collecting the libraries' objects at exit would take a tenth of a small job
+    return status
 
 
 def _stop(message: str, status: int) -> int:

@@ -42,15 +42,26 @@ def density_jumps(sample: Sample) -> Floats:
 
 
 def smooth_u(sample: Sample) -> Floats:
-    """`u` at the edges, smoothed. As observed, it forgets how far apart the cases lie."""
-    widths = np.diff(sample.u)
+    """`u` at the edges, smoothed. As observed, it forgets how far apart the cases lie.
+
+    This is only a spline's parameter, so its bias does no harm. The blocks are twice as wide, and
+    even along Johnson's axis, on which skewed scores are nearly level.
+    """
+    widths, line = np.diff(sample.u), axes.johnson(sample, np.arange(float(sample.u.size)))
+    smoother = _smoother(sample, np.diff(line).clip(1e-12), 2 * _WIDTH)
     # A share of the observed widths leaves no case in a cell of no width.
-    u = np.append(0, np.cumsum(widths @ pooled_smoother(sample) + widths / 50))
+    u = np.append(0, np.cumsum(widths @ smoother + widths / 50))
     return np.asarray(u / u[-1])
 
 
 def pooled_smoother(sample: Sample) -> Floats:
-    """A matrix that spreads each cell's mass evenly over its block of neighbours.
+    """The matrix that smooths the cells' pooled counts along the score."""
+    line = sample.scale.along(np.arange(sample.u.size))
+    return _smoother(sample, np.diff(line / 2), _WIDTH)
+
+
+def _smoother(sample: Sample, lengths: Floats, width: float) -> Floats:
+    """A matrix that spreads each cell's mass over its block, in proportion to the cells' `lengths`.
 
     It is the mean over shifted blocks. A cell that no threshold can cut keeps its mass, and so
     does one whose block is far from even.
@@ -60,8 +71,7 @@ def pooled_smoother(sample: Sample) -> Floats:
         return np.eye(scale.size)
     edges = np.arange(scale.size + 1)
     probits = axes.probits(sample, edges.astype(np.float64))
-    width = _WIDTH / np.cbrt(sample.effective.sum())
-    lengths = np.where(scale.solid, 1, np.diff(scale.along(edges) / 2))
+    width, lengths = width / np.cbrt(sample.effective.sum()), np.where(scale.solid, 1, lengths)
     counts, mean = sample.counts[:, 0].sum(0), np.zeros((scale.size, scale.size))
     for shift in (np.arange(_SHIFTS) + 0.5) / _SHIFTS:
         grid = (np.arange(probits[0] // width - 1, probits[-1] // width + 1) + shift) * width

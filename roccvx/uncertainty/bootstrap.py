@@ -206,8 +206,8 @@ class Bootstrap:
             counted = evaluate_sample(reader.data, threshold, None, level)
             return Rates(counted.fpr, counted.tpr)
         position = reader.scale.locate(checks.reals("threshold", [threshold]))
-        drawn = self._replicates.map(lambda batch: batch.path.rates(position)[..., 0].T)
-        pairs = zip(reader.path.rates(position).ravel().tolist(), drawn.T, strict=True)
+        (drawn,) = self._replicates.rates_at(position)
+        pairs = zip(reader.path.rates(position).ravel().tolist(), drawn, strict=True)
         return Rates(*(limits.percentile(*pair, level) for pair in pairs))
 
     def out_of_sample(self, criterion: Criterion, confidence_level: float = 0.95) -> OutOfSample:

@@ -34,10 +34,8 @@ def split_at_steps(
     masses = np.tensordot([1, 1 / 2, 1 / 3], densities, 1)
     shares = masses / masses.sum(0)
     member, before = np.nonzero(steps[:, :-1] | steps[:, 1:])
-    own, left, right = (
-        counts[:, member, before + 1],
-        *(shares[:, member, before + i] for i in (0, 2)),
-    )
+    own = counts[:, member, before + 1]
+    left, right = shares[:, member, before], shares[:, member, before + 2]
     # The cases on the left and on the right that add up to the bin's own, by Cramer's rule.
     with np.errstate(divide="ignore", invalid="ignore"):
         cases = np.stack([_cross(own, right), _cross(left, own)]) / _cross(left, right)

@@ -127,8 +127,8 @@ def point_interval(
         }
 
     found = intervals((fpr, tpr), best)
-    for rule in replicates.scheme.contenders(position, level):
-        rates = replicates.rates_at(rule)
+    contenders = replicates.scheme.contenders(position, level)
+    for rates in replicates.rates_at(contenders) if contenders.size else ():
         own = list(np.where(criterion.met(rates[0], rates[1], prevalence), rates, (fpr, tpr)))
         spanned = intervals(own, own).items()
         found |= {name: limits.spanning(found[name], each) for name, each in spanned if each}

@@ -89,9 +89,9 @@ class Replicates:
             return np.concatenate([figure(batch) for batch in self.kept])
         return np.concatenate(list(self._each(lambda *job: figure(self._fit(*job)), self.count)))
 
-    def rates_at(self, position: float) -> Floats:
-        """Each replicate's FPR and TPR at one position, of shape (2, count)."""
-        return self.map(lambda batch: batch.path.rates(np.array([position]))[..., 0].T).T
+    def rates_at(self, position: Floats) -> Floats:
+        """The replicates' FPRs and TPRs at each position, of shape (positions, 2, count)."""
+        return self.map(lambda batch: batch.path.rates(position).swapaxes(0, 1)).T
 
     def variance(self, figure: Callable[[Batch], Floats]) -> float:
         """That of a figure, less the part that a regression on the added cases explains."""

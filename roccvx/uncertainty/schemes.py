@@ -87,8 +87,10 @@ class Corrected(Percentile):
         The replicates' best rules are their luckiest, so the percentiles of those flatter the gain.
         They also cut through a rule that comes a close second, and may in truth be the best.
         """
+        if not self.cells.scale.few_rules:
+            return super().contenders(position, level)
         rules, counts = np.unique(position, return_counts=True)
-        return rules[(counts >= position.size * (1 - level) / 2) & self.cells.scale.few_rules]
+        return rules[counts >= position.size * (1 - level) / 2]
 
 
 class Observed(Corrected):

@@ -1,6 +1,6 @@
 """How often the default 95% intervals hold the population's best point, and the band its curve.
 
-It runs on the scenarios that played no part in the tuning.
+It runs on the confirming scenarios. "rough fresh" played no part in any tuning.
 """
 
 import itertools
@@ -11,10 +11,15 @@ from matplotlib.figure import Figure
 
 import roccvx
 from experiments.questions import QUESTIONS
-from experiments.scenarios import EVERY, FRESH, ROUGH_UNSEEN, UNSEEN
+from experiments.scenarios import EVERY, FRESH, ROUGH_FRESH, ROUGH_UNSEEN, UNSEEN
 from experiments.study import geometric_mean, seeded, study
 
-CONFIRMING = {"unseen": UNSEEN, "fresh": FRESH, "rough unseen": ROUGH_UNSEEN}
+CONFIRMING = {
+    "unseen": UNSEEN,
+    "fresh": FRESH,
+    "rough unseen": ROUGH_UNSEEN,
+    "rough fresh": ROUGH_FRESH,
+}
 SIZES = (60, 60), (300, 300), (900, 100), (10_000, 10_000)
 SLOPES = 1, 4
 
@@ -89,7 +94,7 @@ def figure(rows: pd.DataFrame) -> Figure:
     ax, rng = drawing.subplots(), np.random.default_rng(0)
     heights, labels = pd.factorize(rows.question)
     for number, (group, part) in enumerate(rows.assign(height=heights).groupby("set", sort=False)):
-        places = part.height + (number - 1 + rng.uniform(-0.3, 0.3, len(part))) / 4
+        places = part.height + (number - 1.5 + rng.uniform(-0.3, 0.3, len(part))) / 5
         ax.scatter(part.coverage, places, s=5, alpha=0.5, label=group)
     ax.axvline(95, color="black", linewidth=0.8)
     ax.set_yticks(range(len(labels)), labels)

@@ -39,16 +39,19 @@ def scores(scenario, rng, *, method: object):
     return roccvx.fit_scores(negatives=negatives, positives=positives, method=method)
 
 
-def histograms(scenario, rng, *, bins: int):
-    """300 cases a class, in even bins and an open one at each end."""
+def histograms(scenario, rng, *, bins: int, count: int):
+    """So many cases a class, in even bins and an open one at each end."""
     edges = np.r_[-np.inf, even_thresholds(scenario, bins - 1), np.inf]
-    negatives, positives = rng.multinomial(300, -np.diff(scenario.rates(edges)))
+    negatives, positives = rng.multinomial(count, -np.diff(scenario.rates(edges)))
     return roccvx.fit_histograms(negatives=negatives, positives=positives, edges=edges)
 
 
-def ratings(scenario, rng):
-    negatives, positives = rng.multinomial(100, -np.diff(true_ratings(scenario)[1:]))
-    return roccvx.fit_ratings(negatives=negatives, positives=positives)
+def ratings(scenario, rng, *, as_scores: bool):
+    counts = rng.multinomial(100, -np.diff(true_ratings(scenario)[1:]))
+    if as_scores:  # so placed that the gaps' midpoints are the categories' thresholds
+        negatives, positives = ((np.arange(6) + 0.5).repeat(row) for row in counts)
+        return roccvx.fit_scores(negatives=negatives, positives=positives)
+    return roccvx.fit_ratings(negatives=counts[0], positives=counts[1])
 
 
 def true_ratings(scenario: Scenario) -> np.ndarray:
@@ -120,8 +123,10 @@ INPUTS: dict[str, Callable[..., roccvx.Curve]] = {
         for m in ("roc_spline", "density_spline", "ratio_spline")
     },
     "RocSpline(knots=4)": partial(scores, method=roccvx.RocSpline(knots=4)),
-    "histograms of 20 bins": partial(histograms, bins=20),
-    "six ratings, 100 cases a class": partial(ratings),
+    "histograms of 20 bins": partial(histograms, bins=20, count=300),
+    "20 bins, 30,000 cases a class": partial(histograms, bins=20, count=30_000),
+    "six ratings, 100 cases a class": partial(ratings, as_scores=False),
+    "six tied scores": partial(ratings, as_scores=True),
     "25 points, 100 trials": partial(points, **SPARSE, stated=True, thresholds=True),
     "25 points, no counts": partial(points, **SPARSE, stated=False, thresholds=True),
     "88 points, 400 trials, no thresholds": partial(

@@ -1,5 +1,6 @@
 """Pairs of score distributions whose true error rates are known."""
 
+import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -185,7 +186,30 @@ ROUGH_UNSEEN = {
     "quotients": _only(stats.cauchy(0, 0.7), stats.cauchy(2, 1.4)),
     "window": _only(N(0, 1.5), U(0.5, 3)),
 }
-"""These only confirm."""
+"""These confirm the fits. The intervals' test for cliffs was tuned on three of them."""
+
+
+def _cut_normal(cuts: list[float], risks: list[float]) -> Scenario:
+    """Gaussian pooled scores, in which only the probability of a positive steps."""
+    edges = np.array([-9, *cuts, 9])
+    parts = [stats.truncnorm(*ends) for ends in itertools.pairwise(edges)]
+    masses = np.diff(ndtr(edges)) * [np.subtract(1, risks), risks]
+    return Scenario(*(list(zip(row / row.sum(), parts, strict=True)) for row in masses))
+
+
+ROUGH_FRESH = {
+    "mislabelled": _swapped(stats.beta(3, 1.5, -1), stats.gamma(1.5, scale=0.5), 0.08),
+    "dead time": _only(stats.weibull_min(1.2), stats.gamma(1.2, 0.9)),
+    "clipped controls": _only(stats.truncexpon(2), stats.lognorm(0.6, scale=1.8)),
+    "tiers": _plateaus([0.5, 0.25, 0.15, 0.1], [0.08, 0.17, 0.25, 0.5]),
+    "risk bands": _cut_normal([-0.7, 0.1, 0.9], [0.05, 0.35, 0.7, 0.92]),
+    "duplicates": Scenario([(0.9, N()), (0.1, N(0.7, 0.015))], [(1, stats.logistic(1.9, 0.7))]),
+    "three scanners": Scenario(
+        [(0.5, N(-25)), (0.35, N()), (0.15, N(30))], [(0.1, N(-24)), (0.4, N(1.7)), (0.5, N(32))]
+    ),
+    "ratios": _only(stats.t(1.5), stats.cauchy(2.8, 0.8)),
+}
+"""These only confirm the intervals."""
 
 EXTREME = {
     "all but separated": _only(N(), N(5)),
@@ -196,4 +220,8 @@ EXTREME = {
 
 SETS = {"tuning": SCENARIOS, "awkward": AWKWARD, "unseen": UNSEEN, "fresh": FRESH}
 ROUGH_SETS = {"rough": ROUGH, "rough unseen": ROUGH_UNSEEN}
-EVERY = {name: found for group in (SETS | ROUGH_SETS).values() for name, found in group.items()}
+EVERY = {
+    name: found
+    for group in (*SETS.values(), *ROUGH_SETS.values(), ROUGH_FRESH)
+    for name, found in group.items()
+}

@@ -51,7 +51,7 @@ DEFAULT = {
     "cells: halved only at plain jumps": {"data.cuts._JUMP_Z": 5.0},
     "cells: not halved beside gaps": {"data.cuts._uneven": no_edges},
     "cells: none for heavy ties": {"data.cuts._HEAVY": 1.0},
-    "no log densities": {"methods.auto._PLENTY": 0},
+    "no log densities": {"selection.log_densities._PLENTY": 0},
     "log densities: none along Johnson's axis": without("OF_DENSITIES", 0),
     "log densities: none along the score": without("OF_DENSITIES", 1),
     "log densities: equal weights": each_prior(log_weight=0),
@@ -99,9 +99,12 @@ ESTIMATORS = {"auto": DEFAULT, "roc_spline": ROC_SPLINE, "density_spline": DENSI
 INTERVALS = {
     "the fit's own smoothing and steps": {
         "uncertainty.posterior.UNDERSMOOTHING": 1.0,
+        "uncertainty.posterior.OPTIMISM": steps.OPTIMISM,
         "uncertainty.posterior.CHANGE_POINTS": steps.CHANGE_POINTS,
-        "uncertainty.posterior.ANY_BLOCKS": steps.ANY_BLOCKS,
+        "selection.cliffs.PRIOR_LOG_ODDS": -1e9,
     },
+    "the fit's own smoothing": {"uncertainty.posterior.UNDERSMOOTHING": 1.0},
+    "no cliffs": {"selection.cliffs.PRIOR_LOG_ODDS": -1e9},
     "no unseen case": {"uncertainty.schemes.UNSEEN_CASES": 0},
     "no allowance for the scores' resolution": {
         "uncertainty.schemes.Bayesian.blur": as_drawn,
@@ -112,7 +115,8 @@ INTERVALS = {
 _CONTENDERS = {"no contenders": {"uncertainty.schemes.Corrected.contenders": Percentile.contenders}}
 
 INTERVALS_BY_INPUT = {
-    "six ratings, 100 cases a class": _CONTENDERS,
+    "six ratings, 100 cases a class": _CONTENDERS
+    | {"drawn as scores are": {"data.sample.FEW_RULES": 0}},
     "36 settings, 200 trials": _CONTENDERS,
     "histograms of 20 bins": {"no steps inside bins": {"uncertainty.inside_bins._MOST_PARTS": 1}},
     "25 points, 100 trials": {

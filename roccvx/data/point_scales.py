@@ -81,7 +81,7 @@ class Settings(Rows):
     thresholds: Floats | None
     labels: tuple[Any, ...]
 
-    few_rules = True
+    listed = True
 
     @property
     def has_thresholds(self) -> bool:

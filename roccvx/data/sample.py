@@ -20,6 +20,8 @@ Kind: TypeAlias = Literal["scores", "histograms", "ratings", "points"]
 Design: TypeAlias = Literal["cases", "units", "binomials", "residuals"]
 """What varies from one study to the next."""
 
+FEW_RULES = 20
+
 LEAST_WIDTH = 1e-9
 """Given to every cell in `u`, so that the curve keeps a direction through empty ones."""
 
@@ -185,6 +187,15 @@ class Sample(Counts):
         from roccvx.data.cuts import cuts
 
         return cuts(self.above[:, 0], self.effective, self.scale)
+
+    @property
+    def few_rules(self) -> bool:
+        """Whether the rules are a short list, whose rates may lie further apart than their noise.
+
+        That goes for settings, and for ratings, short tables and scores that take few values.
+        """
+        short = self.counted and self.scale.size <= FEW_RULES
+        return self.scale.listed or bool(short and np.diff(self.u) @ self.scale.solid > 0.9)
 
     def binned(self) -> Self:
         """The sample on those cells."""

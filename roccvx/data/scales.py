@@ -33,8 +33,8 @@ class Scale:
     latent: ClassVar[bool] = False
     """Whether a smooth curve's points inside a cell have a meaning, though no rule reaches them."""
 
-    few_rules: ClassVar[bool] = False
-    """Whether the rules are a short list, whose rates may lie further apart than their noise."""
+    listed: ClassVar[bool] = False
+    """Whether the rules are a list of rivals, and not steps along one score."""
 
     @property
     def has_thresholds(self) -> bool:
@@ -255,7 +255,7 @@ class Categories(Scale):
 
     first: Ints
 
-    latent = few_rules = True
+    latent = True
 
     def merged(self, cuts: Ints) -> "Categories":
         return replace(self, size=cuts.size - 1, first=self.first[cuts])

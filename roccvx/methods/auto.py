@@ -11,10 +11,7 @@ from roccvx.selection.constrained import Constrained
 from roccvx.selection.evidence import Candidates
 from roccvx.selection.families import Family
 from roccvx.selection.fitter import Fitter
-from roccvx.selection.log_densities import LogDensities, RatiosAndDensities
-
-_PLENTY = 1e6
-"""From so many cases the labels suffice, and the densities grow hard for conic solvers."""
+from roccvx.selection.log_densities import LogDensities, RatiosAndDensities, can_fit
 
 
 @dataclass(frozen=True)
@@ -29,7 +26,7 @@ class Auto(Method):
     def fit(self, sample: Sample) -> Fitter:
         if not (sample.counted and sample.kind in RatioSpline.serves):
             return named("roc_spline").prepare(sample)
-        if not sample.scale.has_scores or sample.effective.sum() >= _PLENTY:
+        if not can_fit(sample):
             return RatioSpline().prepare(sample)
         of_ratios = priors.of_ratios(sample)
         placed = priors.with_axes(sample, of_ratios + priors.OF_DENSITIES)

@@ -17,6 +17,7 @@ from roccvx.models.log_concave import LogConcave
 from roccvx.models.terms import Constraints, Loss, Penalty, Terms, check_callable
 from roccvx.paths.basis import ISplines
 from roccvx.selection import knots
+from roccvx.selection.band import Banded
 from roccvx.selection.constrained import Constrained
 from roccvx.selection.fitter import Component, Fitter
 from roccvx.selection.knots import Knots
@@ -113,14 +114,16 @@ class DensitySpline(Method):
         edges = np.arange(sample.u.size, dtype=np.float64)
         axis = axes.finite_score(sample, edges) if sample.scale.has_scores else sample.u
         if self.knots is not None:
-            return self._alone(sample, axis, *self._given(sample, axis), self.loss, sample)
+            spline = self._alone(sample, axis, *self._given(sample, axis), self.loss, sample)
+            assumes = self.shape or self.loss or spline.binds_densities
+            return spline if assumes or not sample.counted else Nonparametric(spline)
         blend = self._blend(sample, "score", axis)
         if sample.counted and self.loss is None:
             # No spline of the score follows far-apart clusters, or many orders of magnitude.
             if self.degree is None and sample.scale.has_scores and _misses(blend, sample):
                 blend = self._blend(sample, "johnson", axes.johnson(sample, edges))
                 blend = self._blend(sample, "rank", sample.u) if _misses(blend, sample) else blend
-            blend = Nonparametric(blend, sample)
+            blend = Nonparametric(Banded(blend, sample))
         if self.shape is None:
             return Constrained(blend, sample, self._terms)
         places = knots.at_edges(axis)

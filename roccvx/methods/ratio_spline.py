@@ -160,7 +160,7 @@ class SteppedRatioFitter(RatioFitter):
         members = zip(
             batch.counts.swapaxes(0, 1), smooth.swapaxes(0, 1), average.leverage, strict=True
         )
-        prior = steps.ANY_BLOCKS, steps.CHANGE_POINTS
+        prior = steps.OPTIMISM, steps.CHANGE_POINTS
         found = [steps.Blocks.against(self.sample, *member, *prior).mean() for member in members]
         stepped = np.stack([probabilities for probabilities, _ in found], axis=1)
         in_blocks = stepped.sum(0).clip(0, 1)

@@ -15,6 +15,7 @@ from roccvx.models.roc_spline import RocProblem
 from roccvx.models.terms import Constraints, Loss, Penalty, Terms, check_callable
 from roccvx.paths.basis import ISplines
 from roccvx.selection import knots
+from roccvx.selection.band import Banded
 from roccvx.selection.constrained import Constrained
 from roccvx.selection.corners import Cornered
 from roccvx.selection.fitter import Component, Fitter
@@ -97,10 +98,13 @@ class RocSpline(Method):
             declared = problem(sample.u, basis, terms, loss, concave=bool(self.concave))
             return Spline(declared.fit(target), placement, describe)
 
-        if isinstance(self.knots, int):
-            return alone("rank", knots.by_rank(sample, self.knots), self.loss, sample)
         if self.knots is not None:
-            return alone("given", np.array(self.knots), self.loss, sample)
+            placement, places = "given", np.array(self.knots)
+            if isinstance(self.knots, int):
+                placement, places = "rank", knots.by_rank(sample, self.knots)
+            spline = alone(placement, places, self.loss, sample)
+            assumes = self.concave or self.loss or spline.binds_densities
+            return spline if assumes or not sample.counted else Nonparametric(spline)
 
         # Concavity is declared for coordinates that sum to 2u, and a table is tested as it stands.
         scores = sample.kind == "scores" and sample.scale.has_scores
@@ -116,7 +120,7 @@ class RocSpline(Method):
             free_splines=1,
         )
         if sample.counted and self.loss is None:
-            blend = Nonparametric(blend, sample)
+            blend = Nonparametric(Banded(blend, sample))
         elif not sample.counted and not knots.are_interpolated(sample):
             cubic = partial(problem, u, terms=Terms(), loss=self.loss, concave=False)
             blend = Cornered(

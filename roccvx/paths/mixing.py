@@ -32,3 +32,8 @@ def shared_out(polynomials: Floats, pooled: Floats) -> Floats:
     pooled : shape (n_fits, n_cells), both classes' cases. An empty cell gets a trace.
     """
     return np.asarray(polynomials * (pooled + LEAST_WIDTH * pooled.sum(1, keepdims=True)))
+
+
+def cell_masses(densities: Floats) -> Floats:
+    """The integrals of quadratics across their cells. The powers run along the first axis."""
+    return np.asarray(np.tensordot([1, 1 / 2, 1 / 3], densities, 1))

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import expit
 
 from roccvx.arrays import Floats
-from roccvx.data.sample import Counts
+from roccvx.data.sample import Counts, Sample
 from roccvx.paths.mixing import MIDPOINTS
 from roccvx.selection.evidence import Average, Candidates
 from roccvx.selection.families import Family, Fits
@@ -28,8 +28,21 @@ SLACK = 8.0
 """The log densities keep half the weight until their deviance on the labels is this much worse.
 Their odds then fall by a factor of e for each half as much again."""
 
-_BACKGROUND = 300
+BACKGROUND = 300
 """Uniform cases for each real one: so many that the regression is all but Poisson's."""
+
+_PLENTY = 1e6
+"""From so many cases the labels suffice, and the densities grow hard for conic solvers."""
+
+
+def can_fit(sample: Sample) -> bool:
+    """Whether there are scores to give densities, and few enough cases to need them."""
+    return sample.scale.has_scores and bool(sample.effective.sum() < _PLENTY)
+
+
+def cell_widths(axis: Floats) -> Floats:
+    """Along an axis that is given at the cells' edges and midpoints, margins included."""
+    return np.diff([-MARGIN, *axis[2:-2:2], 1 + MARGIN]).clip(1e-9)
 
 
 class LogDensities(Family):
@@ -43,7 +56,7 @@ class LogDensities(Family):
 
     def fit(self, batch: Counts) -> Fits:
         tables = self._tables(batch).reshape(2, 2 * batch.batch, -1)
-        fits = self._fit(tables, -np.log(_BACKGROUND))
+        fits = self._fit(tables, -np.log(BACKGROUND))
         c, log_odds, variances, log_evidence = (f.reshape(2, -1, *f.shape[1:]) for f in fits)
         # The cells' widths turn densities along this axis into probabilities, as along any other.
         jacobian = batch.counts.sum(0) @ np.log(self._widths)
@@ -59,7 +72,7 @@ class LogDensities(Family):
 
         c, root = cp.Variable((self.size, 2), name="coefficients"), self.roots()[[candidate]]
         negatives, positives = (
-            self.problems(table, -np.log(_BACKGROUND), root.mT @ root).declare(c[:, column])
+            self.problems(table, -np.log(BACKGROUND), root.mT @ root).declare(c[:, column])
             for column, table in enumerate(self._tables(self.sample).swapaxes(0, 1))
         )
         loss, objective = negatives[0] + positives[0], negatives[1] + positives[1]
@@ -67,11 +80,11 @@ class LogDensities(Family):
 
     @cached_property
     def _widths(self) -> Floats:
-        return np.diff([-MARGIN, *self.axis[2:-2:2], 1 + MARGIN]).clip(1e-9)
+        return cell_widths(self.axis)
 
     def _tables(self, batch: Counts) -> Floats:
         """The background's cases and the real ones, of shape (2, classes, n_members, n_cells)."""
-        background = _BACKGROUND * self.sample.effective[:, None, None] * self._widths
+        background = BACKGROUND * self.sample.effective[:, None, None] * self._widths
         return np.stack(np.broadcast_arrays(background, batch.counts))
 
 

@@ -15,7 +15,7 @@ from roccvx.paths.basis import ISplines
 from roccvx.paths.path import Path
 from roccvx.paths.smooth import Smooth
 from roccvx.selection import knots
-from roccvx.selection.band import Banded, Plausible
+from roccvx.selection.band import Plausible
 from roccvx.selection.blend import Blend
 from roccvx.selection.fitter import Component, Draw, Fitter, Wrapper
 from roccvx.selection.knots import Candidate
@@ -54,8 +54,8 @@ class Spline(Fitter):
         return self.problem.model()
 
 
-class Nonparametric(Banded):
-    """A fit that only smooths. It follows its data, and its intervals lean on none of its knots."""
+class Nonparametric(Wrapper):
+    """A fit whose knots only smooth, and say nothing of the population: intervals lean on none."""
 
     def replicate(self, batch: Counts, draw: Draw) -> Smooth:
         return draw()

@@ -77,18 +77,18 @@ class Blocks:
         counts: Floats,
         probabilities: Floats,
         leverage: Floats,
-        log_prior: float,
+        optimism: float,
         change_points: float,
     ) -> "Blocks":
         """The posterior, given a smooth fit.
 
         counts, probabilities : shape (2, n_cells)
         leverage : shape (n_cells,), the degrees of freedom that the fit spends on each cell
-        log_prior, change_points : as `ANY_BLOCKS` and `CHANGE_POINTS`
+        optimism, change_points : as `OPTIMISM` and `CHANGE_POINTS`
         """
         edges = _likeliest_edges(counts, probabilities)
         size = edges.size
-        smooth = (counts * np.log(probabilities)).sum(0) - OPTIMISM * leverage
+        smooth = (counts * np.log(probabilities)).sum(0) - optimism * leverage
         below = np.pad(np.vstack([counts, smooth]).cumsum(1), [(0, 0), (1, 0)])[:, edges]
         within = below[:, None] - below[..., None]
         blocks = np.triu_indices(size, 1)
@@ -105,7 +105,7 @@ class Blocks:
         log_ratios[sloped, sloped + 1] = -np.inf
         log_change = _log_prior_of_change(cells, change_points * np.sqrt(counts.sum()))[edges]
         sums = _forward(log_ratios, log_change)
-        return cls(edges, within[:2].clip(0), log_ratios, log_change, *sums, log_prior)
+        return cls(edges, within[:2].clip(0), log_ratios, log_change, *sums, ANY_BLOCKS)
 
     def mean(self) -> tuple[Floats, float]:
         """Each class's posterior probability in each cell, counting only blocks; and their number.

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.special import ndtri
 
 from roccvx import records
 from roccvx.arrays import Floats
@@ -111,3 +112,8 @@ def region(rates: Floats, level: float) -> Floats:
     radius = np.quantile(np.hypot(*np.linalg.solve(root, angles - centre)), level)
     turn = np.linspace(0, 2 * np.pi, 101)
     return from_angles(centre + radius * root @ np.stack([np.cos(turn), np.sin(turn)]))
+
+
+def shadowing(rates: Floats, level: float) -> Floats:
+    """The smaller ellipse over which any one figure's range is its interval at a `level`."""
+    return region(rates, -np.expm1(-(ndtri((1 + level) / 2) ** 2) / 2))

@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from roccvx.arrays import Floats
 from roccvx.uncertainty.interval import Interval
@@ -24,7 +25,13 @@ def percentile(estimate: float, replicates: Floats, level: float) -> Interval:
 
 def spanning(interval: Interval, other: Interval) -> Interval:
     """An interval, widened to hold another."""
-    return replace(interval, low=min(interval.low, other.low), high=max(interval.high, other.high))
+    return holding(interval, [other.low, other.high])
+
+
+def holding(interval: Interval, values: ArrayLike) -> Interval:
+    """An interval, widened to hold those of some values that are defined."""
+    held = np.append(values, [interval.low, interval.high])
+    return replace(interval, low=float(np.nanmin(held)), high=float(np.nanmax(held)))
 
 
 def to_angles(rates: Floats) -> Floats:

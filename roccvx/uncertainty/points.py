@@ -117,21 +117,22 @@ def point_interval(
     fpr, tpr, *best, position, prevalence = replicates.map(table).T
     thresholds = scale.threshold(position).astype(float) if scale.has_thresholds else None
 
-    def intervals(rates: Sequence[Floats], best: Sequence[Floats]) -> dict[str, Any]:
-        drawn: dict[str, Any] = figures(rates[0], rates[1], resolve(prior, prevalence))
-        drawn |= {"gain": criterion.gain(best[0], best[1], prevalence), "threshold": thresholds}
-        return {
-            name: None if estimate is None else limits.percentile(estimate, drawn[name], level)
-            for name in drawn
-            for estimate in [getattr(point, name)]
-        }
+    def figures_of(rates: Sequence[Floats], best: Sequence[Floats], share: Any) -> dict[str, Any]:
+        gain = criterion.gain(best[0], best[1], share)
+        return figures(rates[0], rates[1], resolve(prior, share)) | {"gain": gain}
 
-    found = intervals((fpr, tpr), best)
-    contenders = replicates.scheme.contenders(position, level)
-    for rates in replicates.rates_at(contenders) if contenders.size else ():
-        own = list(np.where(criterion.met(rates[0], rates[1], prevalence), rates, (fpr, tpr)))
-        spanned = intervals(own, own).items()
-        found |= {name: limits.spanning(found[name], each) for name, each in spanned if each}
+    drawn = figures_of((fpr, tpr), best, prevalence) | {"threshold": thresholds}
+    found: dict[str, Any] = {
+        name: None if estimate is None else limits.percentile(estimate, drawn[name], level)
+        for name in drawn
+        for estimate in [getattr(point, name)]
+    }
+    if (contenders := replicates.scheme.contenders(position, level)).size:
+        share = float(np.median(prevalence))
+        around = np.hstack([bands.shadowing(r, level) for r in replicates.rates_at(contenders)])
+        allowed = list(around[:, np.broadcast_to(criterion.met(*around, share), around.shape[1])])
+        for name, values in figures_of(allowed, allowed, share).items():
+            found[name] = found[name] and limits.holding(found[name], values)
     if interval := found["threshold"]:
         low, high = replicates.scheme.enclose(data, np.array([interval.low, interval.high]))
         found["threshold"] = replace(interval, low=float(low), high=float(high))

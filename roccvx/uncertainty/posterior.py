@@ -19,23 +19,30 @@ from scipy.special import softmax
 from roccvx.arrays import Floats, Ints
 from roccvx.data.sample import Counts
 from roccvx.models.ratio_spline import class_probabilities
-from roccvx.paths.mixing import MIDPOINTS, parabolas, shared_out
+from roccvx.paths.mixing import MIDPOINTS, cell_masses, parabolas, shared_out
 from roccvx.paths.smooth import Smooth
+from roccvx.selection import cliffs
 from roccvx.selection.evidence import Candidates
 from roccvx.selection.families import Family
 from roccvx.selection.steps import Blocks
 from roccvx.solvers.newton import minimise
-from roccvx.uncertainty.inside_bins import parts_of_bins, split_at_steps
+from roccvx.uncertainty.inside_bins import drawn_inside, parts_of_bins
 
 UNDERSMOOTHING = 0.3
 """The share of the smoothing that draws keep. The evidence picks a smoothing that suits the curve
 as a whole, and an interval must also hold where the curve bends most."""
 
-ANY_BLOCKS, CHANGE_POINTS = 0.0, 0.1
+OPTIMISM, CHANGE_POINTS = 3.0, 0.05
 """As in `steps`, but readier to step: the fit favours what is usual, and an interval must not."""
+
+OPTIMISM_BY_CLIFFS = 12.0
+"""Where the densities have cliffs. Draws are then staircases, unless many labels speak against."""
 
 _TRACE = 1e-3
 """The weight that cases in blocks keep in the spline's fit, which would else lack a level."""
+
+_EMPTY = 1e-9
+"""The cases that an empty cell keeps, so that the curve has a slope there."""
 
 SLIVER = 1e-9
 """The width of the pieces at both ends that hold what lies beyond the data."""
@@ -54,11 +61,8 @@ class Posterior:
         self.refits = list(map(_Refits, candidates.families, fitted))
         self.family = np.arange(len(sizes)).repeat(sizes)
         self.member = np.array([index for _, index in candidates.members])
-        cells, (probabilities, (leverage,)) = candidates.sample, candidates.fitted
-        smooth = cells.counts[:, 0], probabilities[MIDPOINTS][:, 0], leverage
-        log_prior = -np.inf if candidates.concave else ANY_BLOCKS
-        self.blocks = Blocks.against(cells, *smooth, log_prior, CHANGE_POINTS)
-        self.parts = parts_of_bins(cells)
+        self.saturated = candidates.sample.few_rules and not candidates.concave
+        self.blocks, self.parts = _blocks(candidates), parts_of_bins(candidates.sample)
 
     def draw(self, rng: np.random.Generator, batch: Counts, unseen: Floats) -> Smooth:
         """A curve for each member of a batch of weighted counts.
@@ -73,11 +77,13 @@ class Posterior:
         polynomials[0][:, member, cell] = stepped
 
         densities, cells = shared_out(polynomials, batch.counts.sum(0)), batch.scale.size
+        if self.saturated:  # each rule has its own counts, and the spline only shapes the cells
+            densities *= (batch.counts + _EMPTY) / (cell_masses(densities) + _EMPTY)
         if self.parts > 1:
             levels = np.full((batch.batch, cells), -1.0)
             levels[member, cell] = stepped[1]
             steps = np.diff(levels) != 0
-            densities = split_at_steps(rng, densities, batch.counts, steps, self.parts)
+            densities = drawn_inside(rng, densities, batch, steps, self.parts)
 
         densities = np.pad(densities, [(0, 0)] * 3 + [(1, 1)])
         densities[0, ..., 0], densities[0, ..., -1] = unseen
@@ -93,6 +99,18 @@ class Posterior:
             if (rows := self.family[drawn] == number).any():
                 log_odds[rows] = refits.draw(rng, self.member[drawn[rows]], counts[:, rows])
         return log_odds
+
+
+def _blocks(candidates: Candidates) -> Blocks:
+    """Their posterior, against the average of the splines."""
+    cells, (probabilities, (leverage,)) = candidates.sample, candidates.fitted
+    smooth = cells, cells.counts[:, 0], probabilities[MIDPOINTS][:, 0], leverage
+    if candidates.concave or cells.few_rules:  # no blocks at all
+        return replace(Blocks.against(*smooth, OPTIMISM, CHANGE_POINTS), log_prior=-np.inf)
+    if not cliffs.are_likely(cells):
+        return Blocks.against(*smooth, OPTIMISM, CHANGE_POINTS)
+    at_bin_edges = cliffs.BIN_EDGES / np.sqrt(cells.effective.sum())
+    return Blocks.against(*smooth, OPTIMISM_BY_CLIFFS, max(at_bin_edges, CHANGE_POINTS))
 
 
 class _Refits:

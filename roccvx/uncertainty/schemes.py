@@ -79,7 +79,7 @@ class Corrected(Percentile):
 
     def described(self, count: int) -> str:
         few = " The other intervals also span those of each rule that was often the best."
-        return super().described(count) + few * self.cells.scale.few_rules
+        return super().described(count) + few * self.cells.few_rules
 
     def contenders(self, position: Floats, level: float) -> Floats:
         """Where rules are few, those that are best in enough replicates to move a percentile.
@@ -87,7 +87,7 @@ class Corrected(Percentile):
         The replicates' best rules are their luckiest, so the percentiles of those flatter the gain.
         They also cut through a rule that comes a close second, and may in truth be the best.
         """
-        if not self.cells.scale.few_rules:
+        if not self.cells.few_rules:
             return super().contenders(position, level)
         rules, counts = np.unique(position, return_counts=True)
         return rules[counts >= position.size * (1 - level) / 2]

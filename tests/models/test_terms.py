@@ -62,9 +62,11 @@ def test_a_point_inside_a_block_of_ties_is_reached_by_its_chord():
 
 @pytest.mark.parametrize("method", SPLINES, ids=named)
 def test_no_constraints_change_nothing(method):
+    """Given knots are refitted only under constraints, unless the plain bootstrap is asked for."""
+    scheme = "percentile" if getattr(method, "knots", None) else "auto"
     free, empty, slack = (
         roccvx.fit(Y, SCORES, method=replace(method, constraints=given))
-        .bootstrap(30, rng=0)
+        .bootstrap(30, rng=0, method=scheme)
         .operating_point(Youden())
         .threshold
         for given in (None, lambda m: [], lambda m: [m.tpr(0.5) >= 0.1])

@@ -53,13 +53,14 @@ def test_the_recursions_agree_with_a_sum_over_every_placement():
     cells = roccvx.fit_histograms(negatives=counts[0], positives=counts[1], edges=range(6))._cells
     smooth = np.linspace(0.2, 0.8, 5)
     probabilities = np.stack([1 - smooth, smooth])
-    blocks = steps.Blocks.against(cells, counts, probabilities, np.zeros(5), -1.0, 0.5)
+    blocks = steps.Blocks.against(cells, counts, probabilities, np.zeros(5), 0.0, 0.5)
 
     total, expected = 0.0, np.zeros((2, 5))
     for placed in placements(5):
         if any(end - start == 1 for start, end in placed):
             continue
-        log_weight = blocks.log_change[list(set(itertools.chain(*placed)))].sum() - bool(placed)
+        log_weight = blocks.log_change[list(set(itertools.chain(*placed)))].sum()
+        log_weight += steps.ANY_BLOCKS * bool(placed)
         means = np.zeros((2, 5))
         for start, end in placed:
             cases = counts[:, start:end].sum(1) + 1

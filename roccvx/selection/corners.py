@@ -14,6 +14,7 @@ DiMatteo, Genovese and Kass (2001), "Bayesian curve-fitting with free-knot splin
 
 from collections.abc import Callable
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 from scipy.special import softmax
@@ -30,7 +31,7 @@ SIZES = 1 / 3, 2 / 3, 4 / 3
 """The coefficients besides the corner's, over those of the cross-validated curve. A curve that has
 a corner needed many of its own only to follow that."""
 
-_PLACES = 40
+_PLACES = 20
 
 _REJECTED = 10.0
 """A size is left out if its Akaike criterion is this much over the largest size's."""
@@ -55,23 +56,36 @@ class Cornered(Wrapper):
 
     @cached_property
     def _posterior(self) -> tuple[list[Fitter], Floats]:
-        """The splines by size and then by corner, and their weights. Each size has an equal share.
+        """The splines by size and then by corner, and their weights. Each size has an equal share."""
+        size = sum(part.weight * len(part.coefficients) for part in self.components)
+        most = max(self.sample.scale.size - 4, 0)
+        counts = (np.round(np.multiply(SIZES, size)) - 3).clip(0, most).astype(int).tolist()
+        splines, weights, akaike = zip(*map(self._corners, counts), strict=True)
+        kept = np.array(weights) * np.less(akaike, akaike[-1] + _REJECTED)[:, None]
+        return list(chain(*splines)), kept.ravel() / kept.sum()
 
-        The likelihood is that of Gaussian noise of unknown scale.
+    def _corners(self, count: int) -> tuple[list[Fitter], Floats, float]:
+        """Splines on so many other knots, their posterior weights, and Akaike's criterion.
+
+        The likelihood is that of Gaussian noise of unknown scale. A sharp corner falls between the
+        places of an even grid, so a second grid follows the posterior that the first gave.
         """
         sample, points = self.sample, self.sample.scale.size - 1
-        size = sum(part.weight * len(part.coefficients) for part in self.components)
-        counts = (np.round(np.multiply(SIZES, size)) - 3).clip(0, max(points - 3, 0))
-        corners = np.interp(np.linspace(1, points, _PLACES), np.arange(points + 2), sample.u)
-        splines = [
-            self.fit(knots.with_corner(knots.among_points(sample.u, int(count)), corner))
-            for count in counts
-            for corner in corners
-        ]
-        errors = np.reshape([point_loss(s.path, sample, sample) for s in splines], (-1, _PLACES))
+        others = knots.among_points(sample.u, count)
         # Points in order of `u` err only across the curve, so their two rates are one measurement.
         rates = 2 if sample.scale.has_thresholds else 1
-        deviances = rates * points * np.log(errors + 1e-24)
-        akaike = deviances.min(1) + 2 * rates * counts
-        weights = softmax(-deviances / 2, axis=1) * (akaike < akaike[-1] + _REJECTED)[:, None]
-        return splines, weights.ravel() / weights.sum()
+
+        def tried(places: Floats) -> tuple[list[Fitter], Floats]:
+            corners = np.interp(places, np.arange(points + 2), sample.u)
+            splines = [self.fit(knots.with_corner(others, corner)) for corner in corners]
+            errors = np.concatenate([point_loss(s.path, sample, sample) for s in splines])
+            return splines, rates * points * np.log(errors + 1e-24)
+
+        even = np.linspace(1, points, _PLACES)
+        likely = softmax(-tried(even)[1] / 2)
+        cumulative = np.append(0, (likely[:-1] + likely[1:] + 1e-9).cumsum())
+        shares = np.linspace(0, cumulative[-1], _PLACES + 2)[1:-1]
+        places = np.interp(shares, cumulative, even)
+        splines, deviances = tried(places)
+        weights = softmax(np.log(np.gradient(places)) - deviances / 2)
+        return splines, weights, deviances.min() + 2 * rates * count

@@ -191,6 +191,12 @@ class Measured(Corrected):
         batch = self.resampler.reweight(sampling, unseen.shape[2])
         return self.fitter.replicate(batch, lambda *_: cast(Smooth, self.fitter.refit(batch)))
 
+    def contenders(self, position: Floats, level: float) -> Floats:
+        """On a curve, the middle one of the best rules: each replicate's own flatters its gain."""
+        if self.cells.few_rules:
+            return super().contenders(position, level)
+        return np.sort(position)[[position.size // 2]]
+
 
 def scheme(name: str, method: Method, fitter: Fitter, cells: Sample) -> Percentile:
     """The scheme that a user named, for one fit."""

@@ -119,7 +119,9 @@ INTERVALS_BY_INPUT = {
     | {"drawn as scores are": {"data.sample.FEW_RULES": 0}},
     "36 settings, 200 trials": _CONTENDERS,
     "histograms of 20 bins": {"no steps inside bins": {"uncertainty.inside_bins._MOST_PARTS": 1}},
+    "20 bins, 30,000 cases a class": {"no tilts": {"uncertainty.inside_bins._STEEPEST": 0}},
     "25 points, 100 trials": {
+        "no contender": {"uncertainty.schemes.Measured.contenders": Percentile.contenders},
         "no corner": {"selection.knots.with_corner": lambda knots, _: knots},
         "one size": {"selection.corners.SIZES": (1,)},
     },

@@ -21,6 +21,7 @@ Design: TypeAlias = Literal["cases", "units", "binomials", "residuals"]
 """What varies from one study to the next."""
 
 FEW_RULES = 20
+"""Up to so many whole categories, intervals take each rule as it was counted."""
 
 LEAST_WIDTH = 1e-9
 """Given to every cell in `u`, so that the curve keeps a direction through empty ones."""

@@ -35,15 +35,16 @@ def are_likely(cells: Sample) -> bool:
 
 
 def _log_evidence(cells: Sample) -> float:
-    """That of Poisson counts, summed over all sets of bins. Each height is standard exponential."""
+    """That of Poisson counts, summed over all sets of bins. Each height is standard exponential.
+
+    The last term puts it on the log densities' scale.
+    """
     counts, size = cells.counts[:, 0], cells.scale.size
     widths = log_densities.cell_widths(axes.score(cells, np.arange(2 * size + 1) / 2))
     below = np.pad(np.vstack([counts, widths]).cumsum(1), [(0, 0), (1, 0)])
-    *cases, width = abs(below[:, None] - below[..., None])  # of the bin from edge i to edge j
-    bins = sum(
-        gammaln(n + 1) - (n + 1) * np.log1p(total * width)
-        for n, total in zip(cases, cells.effective, strict=True)
-    )
+    within = abs(below[:, None] - below[..., None])  # the bin from edge i to edge j
+    cases, expected = within[:2], cells.effective[:, None, None] * within[2]
+    bins = (gammaln(cases + 1) - (cases + 1) * np.log1p(expected)).sum(0)
     log_edge = np.pad(np.log(BIN_EDGES * (cells.u[2:] - cells.u[:-2]) / 2), 1)
     up_to = np.zeros(size + 1)
     for edge in range(1, size + 1):

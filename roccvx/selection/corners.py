@@ -32,6 +32,7 @@ SIZES = 1 / 3, 2 / 3, 4 / 3
 a corner needed many of its own only to follow that."""
 
 _PLACES = 20
+"""Of the corner, in each of two grids."""
 
 _REJECTED = 10.0
 """A size is left out if its Akaike criterion is this much over the largest size's."""
@@ -56,7 +57,7 @@ class Cornered(Wrapper):
 
     @cached_property
     def _posterior(self) -> tuple[list[Fitter], Floats]:
-        """The splines by size and then by corner, and their weights. Each size has an equal share."""
+        """The splines by size and then by corner, and their weights. Sizes have equal shares."""
         size = sum(part.weight * len(part.coefficients) for part in self.components)
         most = max(self.sample.scale.size - 4, 0)
         counts = (np.round(np.multiply(SIZES, size)) - 3).clip(0, most).astype(int).tolist()

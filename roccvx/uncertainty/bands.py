@@ -115,5 +115,8 @@ def region(rates: Floats, level: float) -> Floats:
 
 
 def shadowing(rates: Floats, level: float) -> Floats:
-    """The smaller ellipse over which any one figure's range is its interval at a `level`."""
+    """The smaller ellipse, whose shadow on any axis is the interval there at that `level`.
+
+    A figure's range over it is an interval even where the figure has a kink, as a worst case has.
+    """
     return region(rates, -np.expm1(-(ndtri((1 + level) / 2) ** 2) / 2))

@@ -40,9 +40,8 @@ def drawn_inside(
     """
     masses = cell_masses(densities)
     across = (np.arange(parts) + 0.5) / parts - 0.5
-    pieces = _subdivided(densities, parts) * np.exp(
-        _tilts(rng, masses, batch.scale)[..., None] * across
-    )
+    tilts = _tilts(rng, masses, batch.scale)[..., None]
+    pieces = _subdivided(densities, parts) * np.exp(tilts * across)
     pieces *= (masses / (cell_masses(pieces).sum(-1) + 1e-300))[..., None]
     _split_at_steps(rng, pieces, masses, batch.counts, steps)
     return pieces.reshape(*densities.shape[:3], -1)

@@ -1,6 +1,5 @@
 """Intervals for every figure of an operating point."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -117,20 +116,22 @@ def point_interval(
     fpr, tpr, *best, position, prevalence = replicates.map(table).T
     thresholds = scale.threshold(position).astype(float) if scale.has_thresholds else None
 
-    def figures_of(rates: Sequence[Floats], best: Sequence[Floats], share: Any) -> dict[str, Any]:
+    def figures_of(rates: Floats, best: Floats, share: Any) -> dict[str, Any]:
         gain = criterion.gain(best[0], best[1], share)
         return figures(rates[0], rates[1], resolve(prior, share)) | {"gain": gain}
 
-    drawn = figures_of((fpr, tpr), best, prevalence) | {"threshold": thresholds}
+    drawn = figures_of(np.stack([fpr, tpr]), np.stack(best), prevalence)
+    drawn["threshold"] = thresholds
     found: dict[str, Any] = {
-        name: None if estimate is None else limits.percentile(estimate, drawn[name], level)
-        for name in drawn
+        name: None if estimate is None else limits.percentile(estimate, values, level)
+        for name, values in drawn.items()
         for estimate in [getattr(point, name)]
     }
     if (contenders := replicates.scheme.contenders(position, level)).size:
         share = float(np.median(prevalence))
         around = np.hstack([bands.shadowing(r, level) for r in replicates.rates_at(contenders)])
-        allowed = list(around[:, np.broadcast_to(criterion.met(*around, share), around.shape[1])])
+        met = np.broadcast_to(criterion.met(around[0], around[1], share), around.shape[1])
+        allowed = around.compress(met, axis=1)
         for name, values in figures_of(allowed, allowed, share).items():
             found[name] = found[name] and limits.holding(found[name], values)
     if interval := found["threshold"]:

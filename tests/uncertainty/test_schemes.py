@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from scipy.stats import beta
+from scipy.stats import beta, expon
 
 import roccvx
-from roccvx import Bayes, InputError, RatioSpline, Target, Utility, Youden
+from roccvx import Bayes, DensitySpline, InputError, RatioSpline, RocSpline, Target, Utility, Youden
 from tests.samples import CRITERIA, SPLINES, close, gaussian
 
 Y, SCORES = gaussian()
@@ -102,3 +102,44 @@ def test_a_histogram_s_intervals_reach_a_step_inside_a_bin(direction):
     assert found.gain.low < -0.03 < found.gain.high < -0.025
     assert 0.02 < found.fpr.low < 0.03 < found.fpr.high
     assert -0.11 < found.threshold.low < 0 < found.threshold.high < 0.11
+
+
+@pytest.mark.parametrize("method", [RocSpline(knots=2), DensitySpline(knots=2)])
+def test_intervals_do_not_lean_on_given_knots(method):
+    """Separable classes with 5% of the labels wrong: no such spline has their corner."""
+    right, wrong = np.linspace(0.001, 1, 950), np.linspace(0.01, 1, 50)
+    curve = roccvx.fit_scores(
+        negatives=np.r_[-right, wrong], positives=np.r_[right, -wrong], method=method
+    )
+    assert curve.equal_error_rate() > 0.08
+    assert 0.035 < curve.bootstrap(400, rng=0).equal_error_rate().low < 0.05
+
+
+def test_a_large_histogram_s_intervals_allow_for_the_slope_inside_its_bins():
+    edges = np.r_[-np.inf, np.arange(0.5, 12), np.inf]
+    laws = expon(scale=1), expon(scale=4)
+    negatives, positives = (np.round(1e6 * np.diff(law.cdf(edges))) for law in laws)
+    boot = roccvx.fit_histograms(negatives=negatives, positives=positives, edges=edges).bootstrap(
+        400, rng=0
+    )
+    found = boot.operating_point(Target(max_fpr=0.05)).threshold
+    assert found.low < laws[0].isf(0.05) < found.high < found.low + 0.3
+
+
+@pytest.mark.parametrize("kind", ["ratings", "scores", "table"])
+def test_with_few_rules_a_clear_winner_has_the_interval_of_its_own_counts(kind):
+    """The zigzag in these counts is what a spline would smooth away."""
+    counts = np.array([[160, 20, 90, 10, 20], [10, 30, 10, 150, 100]])
+    if kind == "ratings":
+        curve = roccvx.fit_ratings(negatives=counts[0], positives=counts[1])
+    elif kind == "scores":
+        negatives, positives = (np.arange(5.0).repeat(row) for row in counts)
+        curve = roccvx.fit_scores(negatives=negatives, positives=positives)
+    else:
+        fpr, tpr = 1 - counts.cumsum(1)[:, :-1] / 300
+        curve = roccvx.fit_points(fpr=fpr, tpr=tpr, n_negative=300, n_positive=300)
+    boot = curve.bootstrap(rng=0)
+    found = boot.operating_point(Youden())
+    assert ends(found.fpr) == close(tuple(beta.ppf([0.025, 0.975], 30.5, 270.5)), 0.005)
+    assert ends(found.tpr) == close(tuple(beta.ppf([0.025, 0.975], 250.5, 50.5)), 0.005)
+    assert "each rule that was often the best" in boot.description

@@ -186,7 +186,7 @@ ROUGH_UNSEEN = {
     "quotients": _only(stats.cauchy(0, 0.7), stats.cauchy(2, 1.4)),
     "window": _only(N(0, 1.5), U(0.5, 3)),
 }
-"""These confirm the fits. The intervals' test for cliffs was tuned on three of them."""
+"""These confirm the fits. The intervals were tuned on four of them."""
 
 
 def _cut_normal(cuts: list[float], risks: list[float]) -> Scenario:

@@ -32,7 +32,7 @@ UNDERSMOOTHING = 0.3
 """The share of the smoothing that draws keep. The evidence picks a smoothing that suits the curve
 as a whole, and an interval must also hold where the curve bends most."""
 
-OPTIMISM, CHANGE_POINTS = 3.0, 0.05
+OPTIMISM, CHANGE_POINTS = 2.5, 0.1
 """As in `steps`, but readier to step: the fit favours what is usual, and an interval must not."""
 
 OPTIMISM_BY_CLIFFS = 12.0

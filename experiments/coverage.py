@@ -1,6 +1,6 @@
 """How often the default 95% intervals hold the population's best point, and the band its curve.
 
-It runs on the confirming scenarios. "rough fresh" played no part in any tuning.
+It runs on the confirming scenarios, of which only four rough unseen ones helped to tune them.
 """
 
 import itertools

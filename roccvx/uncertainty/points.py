@@ -133,7 +133,8 @@ def point_interval(
         met = np.broadcast_to(criterion.met(around[0], around[1], share), around.shape[1])
         allowed = around.compress(met, axis=1)
         for name, values in figures_of(allowed, allowed, share).items():
-            found[name] = found[name] and limits.holding(found[name], values)
+            if found[name] and (name == "gain" or replicates.cells.few_rules):
+                found[name] = limits.holding(found[name], values)
     if interval := found["threshold"]:
         low, high = replicates.scheme.enclose(data, np.array([interval.low, interval.high]))
         found["threshold"] = replace(interval, low=float(low), high=float(high))

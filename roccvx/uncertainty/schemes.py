@@ -192,7 +192,7 @@ class Measured(Corrected):
         return self.fitter.replicate(batch, lambda *_: cast(Smooth, self.fitter.refit(batch)))
 
     def contenders(self, position: Floats, level: float) -> Floats:
-        """On a curve, the middle one of the best rules: each replicate's own flatters its gain."""
+        """On a curve, the middle best rule, for the gain alone: a replicate's own flatters that."""
         if self.cells.few_rules:
             return super().contenders(position, level)
         return np.sort(position)[[position.size // 2]]
